@@ -1,0 +1,38 @@
+"""What the benchmarks share: their data, a clock, and a table of results."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    return arguments
+
+
+def proteins(data: Path, name: str = "cog_genomes") -> pd.DataFrame:
+    return pd.read_csv(data / f"{name}.tsv.xz", sep="\t", dtype=str, keep_default_na=False)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest of `repeats` runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def write_fasta(path: Path, table: pd.DataFrame) -> Path:
+    path.write_text("".join(f">{row.id}\n{row.sequence}\n" for row in table.itertuples()))
+    return path
+
+
+def show(rows: list[dict]) -> None:
+    print(pd.DataFrame(rows).to_string(index=False, na_rep="", float_format="{:,.2f}".format))
+    print(flush=True)

@@ -1,0 +1,1 @@
+"""From a model and input files to the user's tables."""

@@ -1,0 +1,1 @@
+"""Predictions for test folds, and their metrics."""

@@ -1,0 +1,77 @@
+"""DeepFam's convolution and 1-max pooling as one operation: each filter's best window.
+
+A table is [rows, symbols, filters]. Its rows are the taps of the first bank of filters, then
+those of the second, and so on; `widths` says how many each bank has. A window starts at every
+residue and reads zeros past the end of its sequence. Results are [sequences, banks, filters].
+"""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from itertools import pairwise
+from typing import Any
+
+import torch
+
+
+def plain_scan(
+    table: torch.Tensor, widths: tuple[int, ...], codes: torch.Tensor, offsets: torch.Tensor
+) -> torch.Tensor:
+    """The definition in plain torch: the kernels' oracle, and the path for other devices."""
+    one_hot = torch.eye(table.shape[1], dtype=table.dtype, device=table.device)
+    banks = [bank.permute(2, 1, 0) for bank in table.split(list(widths))]
+    best = []
+    for start, stop in pairwise(offsets.tolist()):
+        x = torch.nn.functional.pad(one_hot[codes[start:stop].long()].T, (0, max(widths)))
+        scores = [torch.conv1d(x, bank)[:, : max(1, stop - start)] for bank in banks]
+        best.append(torch.stack(scores).amax(2))
+    return torch.stack(best)
+
+
+def _kernel(device: torch.device) -> Any:
+    """The `Filters` class for a device, or None."""
+    if device.type == "cpu":
+        from famnet.kernels import scan_cpu
+
+        return scan_cpu.Filters
+    if device.type == "cuda" and has_gpu_kernel(device):
+        from famnet.kernels import scan_gpu
+
+        return scan_gpu.Filters
+    return None
+
+
+def has_gpu_kernel(device: torch.device) -> bool:
+    """Triton is present, and supports this GPU (Ampere or later)."""
+    return (
+        device.type == "cuda"
+        and find_spec("triton") is not None
+        and torch.cuda.get_device_capability(device) >= (8, 0)
+    )
+
+
+class KernelScan(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, table: torch.Tensor, filters: Any, codes: torch.Tensor, offsets: torch.Tensor
+    ) -> torch.Tensor:
+        best, where = filters.scan(codes, offsets, locate=True)
+        ctx.filters = filters
+        ctx.save_for_backward(where, codes, offsets)
+        return best
+
+    @staticmethod
+    def backward(ctx: Any, upstream: torch.Tensor) -> tuple:
+        return ctx.filters.gradient(upstream.contiguous(), *ctx.saved_tensors), None, None, None
+
+
+def scanner(
+    table: torch.Tensor, widths: tuple[int, ...]
+) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
+    """Prepare a table once, giving `scan(codes, offsets)` on the table's device."""
+    kernel = _kernel(table.device)
+    if kernel is None:
+        return lambda codes, offsets: plain_scan(table, widths, codes, offsets)
+    filters = kernel(table, widths)
+    if table.requires_grad:
+        return lambda codes, offsets: KernelScan.apply(table, filters, codes, offsets)
+    return lambda codes, offsets: filters.scan(codes, offsets, locate=False)[0]

@@ -1,0 +1,83 @@
+"""Explicit int16 vectors for numba, whose own vectoriser does not keep sums in registers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+LOWEST = -32768
+INT16, INT32, INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+
+
+def registers(context: Any) -> tuple[int, int]:
+    """The int16 lanes in one vector register of the CPU being compiled for, and their count."""
+    triple, _, features = context.codegen().magic_tuple()
+    if "+avx512bw" in features:
+        return 32, 32
+    if "+avx2" in features:
+        return 16, 16
+    return 8, 16 if triple.startswith("x86") else 32
+
+
+class Vectors:
+    """Emits operations on vectors of `lanes` int16 values."""
+
+    def __init__(self, builder: ir.IRBuilder, lanes: int) -> None:
+        self.builder, self.lanes = builder, lanes
+        self.type = ir.VectorType(INT16, lanes)
+
+    def constant(self, value: int) -> ir.Value:
+        return ir.Constant(self.type, [value] * self.lanes)
+
+    def variable(self, value: int) -> ir.Value:
+        return cgutils.alloca_once_value(self.builder, self.constant(value))
+
+    def _place(self, pointer: ir.Value, index: ir.Value | int) -> ir.Value:
+        vectors = self.builder.bitcast(pointer, self.type.as_pointer())
+        return self.builder.gep(vectors, [INT64(index) if isinstance(index, int) else index])
+
+    def row(self, pointer: ir.Value, index: ir.Value, size: int) -> ir.Value:
+        """A pointer to row `index`, where a row is `size` vectors."""
+        return self._place(pointer, self.builder.mul(index, INT64(size)))
+
+    def load(self, pointer: ir.Value, index: ir.Value | int = 0) -> ir.Value:
+        return self.builder.load(self._place(pointer, index), align=2)
+
+    def store(self, value: ir.Value, pointer: ir.Value, index: ir.Value | int = 0) -> None:
+        self.builder.store(value, self._place(pointer, index), align=2)
+
+    def _call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
+        kind = ir.FunctionType(result, [self.type] * len(arguments))
+        full_name = f"llvm.{name}.v{self.lanes}i16"
+        function = cgutils.get_or_insert_function(self.builder.module, kind, full_name)
+        return self.builder.call(function, arguments)
+
+    def saturated_sum(self, x: ir.Value, y: ir.Value) -> ir.Value:
+        return self._call("sadd.sat", self.type, x, y)
+
+    def larger(self, x: ir.Value, y: ir.Value) -> ir.Value:
+        return self._call("smax", self.type, x, y)
+
+    def largest_lane(self, x: ir.Value) -> ir.Value:
+        return self._call("vector.reduce.smax", INT16, x)
+
+    def _pick(self, x: ir.Value, lanes: Sequence[int]) -> ir.Value:
+        order = ir.Constant(ir.VectorType(INT32, self.lanes), list(lanes))
+        return self.builder.shuffle_vector(x, self.constant(LOWEST), order)
+
+    def shifted(self, x: ir.Value, by: int) -> ir.Value:
+        """Move each value `by` lanes up; LOWEST comes in below."""
+        return self._pick(x, [self.lanes] * by + list(range(self.lanes - by)))
+
+    def spread(self, scalar: ir.Value) -> ir.Value:
+        first = self.builder.insert_element(self.constant(0), scalar, INT32(0))
+        return self._pick(first, [0] * self.lanes)
+
+
+def pointers(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> list[ir.Value]:
+    """An intrinsic's arguments, with each array replaced by the address of its data."""
+    return [
+        context.make_array(kind)(context, builder, value).data if hasattr(kind, "ndim") else value
+        for kind, value in zip(signature.args, arguments, strict=True)
+    ]

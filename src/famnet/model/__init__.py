@@ -1,0 +1,1 @@
+"""A method plus its calibration: train, save, load."""

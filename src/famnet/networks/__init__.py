@@ -1,0 +1,1 @@
+"""Torch networks: their layers, one training loop, and fast prediction."""

@@ -1,0 +1,161 @@
+"""DeepFam's layers: banks of motif filters, 1-max pooling, and two dense layers."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from famnet.kernels.scan import has_gpu_kernel, scanner
+from famnet.networks import dense
+from famnet.networks.settings import MotifSettings
+from famnet.sequences import alphabet
+
+EPSILON = 1e-3  # of batch norm, as in the authors' code
+Reader = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # to pooled scores and logits
+
+
+def _encoding(settings: MotifSettings) -> Tensor:
+    rows = alphabet.one_hot() if settings.encoding == "one_hot" else alphabet.similarity()
+    return torch.from_numpy(rows)
+
+
+class ShiftedNorm(nn.BatchNorm1d):
+    """Batch norm with a shift and no scale."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size, EPSILON)
+        self.weight.requires_grad_(False)
+
+
+class Head(nn.Sequential):
+    def __init__(self, settings: MotifSettings, families: int) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(settings.dropout)
+        self.hidden = nn.Linear(len(settings.widths) * settings.filters, settings.hidden, False)
+        self.norm = ShiftedNorm(settings.hidden)
+        self.relu = nn.ReLU()
+        # Tensor cores need multiples of 8. The spare outputs are cut off.
+        self.output = nn.Linear(settings.hidden, families + -families % 8)
+        self.families = families
+        nn.init.xavier_uniform_(self.hidden.weight)
+        nn.init.xavier_uniform_(self.output.weight)
+        nn.init.zeros_(self.output.bias)
+
+    def forward(self, pooled: Tensor) -> Tensor:
+        return super().forward(pooled)[:, : self.families]
+
+    def frozen(self) -> dense.Layer:
+        """The same function, with batch norm folded into the hidden layer."""
+        weight, bias = nn.utils.fuse_linear_bn_weights(
+            self.hidden.weight, None, *self._statistics(), EPSILON, self.norm.weight, self.norm.bias
+        )
+        hidden = dense.frozen(weight.detach(), bias.detach(), hidden=True)
+        output = dense.frozen(self.output.weight.detach(), self.output.bias.detach(), hidden=False)
+        return lambda x: output(hidden(x))[:, : self.families]
+
+    def _statistics(self) -> tuple[Tensor, Tensor]:
+        return self.norm.get_buffer("running_mean"), self.norm.get_buffer("running_var")
+
+
+class Fused(nn.Module):
+    """Scans each protein at its real length, and normalises after the max.
+
+    A filter's mean and variance come from its weights and the residue frequencies.
+    """
+
+    encoding: Tensor
+    frequencies: Tensor
+    bank_rows: Tensor
+
+    def __init__(self, settings: MotifSettings, families: int, frequencies: np.ndarray) -> None:
+        super().__init__()
+        self.widths = tuple(settings.widths)
+        widths, encoding = torch.tensor(self.widths), _encoding(settings)
+        self.register_buffer("frequencies", torch.tensor(frequencies, dtype=torch.float32))
+        self.register_buffer("encoding", encoding - self.frequencies @ encoding)
+        bank_rows = torch.eye(len(widths)).repeat_interleave(widths, 1)
+        self.register_buffer("bank_rows", bank_rows, persistent=False)
+
+        fans = widths.repeat_interleave(widths) * (encoding.shape[1] + settings.filters)
+        uniform = torch.rand(len(fans), encoding.shape[1], settings.filters) * 2 - 1
+        self.weight = nn.Parameter(uniform * (6 / fans).sqrt()[:, None, None])  # Xavier's
+        self.shift = nn.Parameter(torch.zeros(len(widths), settings.filters))
+        self.head = Head(settings, families)
+
+    @property
+    def graphable(self) -> bool:
+        return has_gpu_kernel(self.weight.device)
+
+    def _table_and_scale(self) -> tuple[Tensor, Tensor]:
+        table = torch.bmm(self.encoding.expand(len(self.weight), -1, -1), self.weight)
+        variance = self.bank_rows @ (table.square() * self.frequencies[:, None]).sum(1)
+        return table, (variance + EPSILON).rsqrt()
+
+    def forward(self, codes: Tensor, offsets: Tensor) -> Tensor:
+        table, scale = self._table_and_scale()
+        pooled = torch.addcmul(self.shift, scanner(table, self.widths)(codes, offsets), scale)
+        with dense.mixed_precision(pooled.device):
+            return self.head(pooled.flatten(1).relu())
+
+    @torch.no_grad()
+    def reader(self) -> Reader:
+        table, scale = self._table_and_scale()
+        scan = scanner(table * (self.bank_rows.T @ scale)[:, None], self.widths)
+        shift, head = self.shift.detach(), self.head.frozen()
+
+        def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+            pooled = scan(codes, offsets).add_(shift).flatten(1).relu_()
+            return pooled, head(pooled)
+
+        return read
+
+
+class Literal(nn.Module):
+    """The paper's layers as written: float32 on a CPU, bfloat16 on a GPU."""
+
+    encoding: Tensor
+
+    def __init__(self, settings: MotifSettings, families: int) -> None:
+        super().__init__()
+        self.length = settings.length
+        self.register_buffer("encoding", _encoding(settings))
+        self.banks = nn.ModuleList()
+        for width in settings.widths:
+            convolution = nn.Conv1d(self.encoding.shape[1], settings.filters, width, bias=False)
+            nn.init.xavier_uniform_(convolution.weight)
+            self.banks.append(nn.Sequential(convolution, ShiftedNorm(settings.filters), nn.ReLU()))
+        self.head = Head(settings, families)
+
+    @property
+    def graphable(self) -> bool:
+        return self.encoding.is_cuda
+
+    def _layers(self, codes: Tensor, offsets: Tensor, length: int) -> tuple[Tensor, Tensor]:
+        places = offsets[:-1, None] + torch.arange(length, device=codes.device)
+        real = places < offsets[1:, None]
+        x = (self.encoding[codes[places * real].long()] * real[..., None]).transpose(1, 2)
+        with torch.autocast(x.device.type, torch.bfloat16, x.is_cuda, cache_enabled=False):
+            pooled = torch.cat([bank(x.contiguous()).amax(2) for bank in self.banks], 1)
+            return pooled.float(), self.head(pooled).float()
+
+    def forward(self, codes: Tensor, offsets: Tensor) -> Tensor:
+        return self._layers(codes, offsets, self.length)[1]
+
+    def reader(self) -> Reader:
+        @torch.no_grad()
+        def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+            size = 2048 if codes.is_cuda else 8  # on a CPU, what stays in the cache
+            starts = range(0, len(offsets) - 1, size)
+            parts = [self._layers(codes, offsets[i : i + size + 1], self.length) for i in starts]
+            pooled, logits = (torch.cat(part) for part in zip(*parts, strict=True))
+            for i in (offsets.diff() > self.length).nonzero().flatten().tolist():
+                own = offsets[i : i + 2]
+                pooled[i], logits[i] = self._layers(codes, own, int(own.diff()))
+            return pooled, logits
+
+        return read
+
+
+def build(settings: MotifSettings, families: int, frequencies: np.ndarray) -> Fused | Literal:
+    return Literal(settings, families) if settings.literal else Fused(settings, families, frequencies)

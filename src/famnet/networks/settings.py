@@ -1,0 +1,36 @@
+"""A network's settings, apart from its code so that reading them does not import torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from famnet.settings import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings(Settings):
+    """The defaults are the DeepFam paper's."""
+
+    epochs: int | None = setting(20, ge=1)
+    batch_size: int = setting(100, ge=2)
+    learning_rate: float = setting(0.001, gt=0)
+    schedule: Literal["constant", "cosine"] = "constant"
+    l2: float = setting(0.0005, ge=0)
+    label_smoothing: float = setting(0.0, ge=0, lt=1)
+    length: int = setting(1000, ge=1)
+    substitutions: float = setting(0.0, ge=0, le=1)
+    crops: float = setting(0.0, ge=0, le=1)
+    balance: float = setting(0.0, ge=0, le=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotifSettings(TrainingSettings):
+    encoding: Literal["one_hot", "blosum"] = "one_hot"
+    widths: tuple[int, ...] = setting((8, 12, 16, 20, 24, 28, 32, 36), min_length=1)
+    filters: int = setting(250, ge=1)
+    hidden: int = setting(2000, ge=1)
+    dropout: float = setting(0.3, ge=0, lt=1)
+    literal: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= min(self.widths) <= max(self.widths) <= self.length:
+            raise ValueError("widths must lie between 1 and length")

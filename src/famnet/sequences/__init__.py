@@ -1,0 +1,1 @@
+"""Residues, and the files that hold sequences and their labels."""

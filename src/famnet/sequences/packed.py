@@ -1,0 +1,72 @@
+"""Many sequences in two flat arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numba
+import numpy as np
+
+from famnet.sequences.alphabet import DECODE, ENCODE
+
+
+@numba.njit(nogil=True, cache=True)
+def _gather(codes: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    out = np.empty(offsets[-1], np.uint8)
+    for i in range(len(starts)):
+        source, target = codes[starts[i] :], out[offsets[i] : offsets[i + 1]]
+        for k in range(len(target)):
+            target[k] = source[k]
+    return out
+
+
+def _offsets(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Sequence i is `codes[offsets[i]:offsets[i + 1]]`."""
+
+    codes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, sequences: Iterable[str]) -> Self:
+        """Encode cleaned, upper-case sequences."""
+        codes, lengths = bytearray(), []
+        for sequence in sequences:
+            codes += sequence.encode().translate(ENCODE)
+            lengths.append(len(sequence))
+        return cls(np.frombuffer(codes, np.uint8), _offsets(np.array(lengths, np.int64)))
+
+    @classmethod
+    def join(cls, parts: list["Packed"]) -> Self:
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.codes for part in parts]), _offsets(lengths))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.codes[self.offsets[row] : self.offsets[row + 1]]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def text(self, row: int) -> str:
+        return self[row].tobytes().translate(DECODE).decode()
+
+    def take(self, rows: np.ndarray) -> "Packed":
+        return self.cut(rows, 0, self.lengths[rows])
+
+    def cut(self, rows: np.ndarray, start: np.ndarray | int, stop: np.ndarray | int) -> "Packed":
+        """Residues `start:stop` of each of `rows`, as far as there are any."""
+        stop = np.clip(stop, 0, self.lengths[rows])
+        start = np.clip(start, 0, stop)
+        offsets = _offsets(stop - start)
+        return Packed(_gather(self.codes, self.offsets[:-1][rows] + start, offsets), offsets)

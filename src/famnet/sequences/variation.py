@@ -1,0 +1,57 @@
+"""Sequences made from others: for training, and as cases whose right answer is known."""
+
+from functools import cache
+
+import numpy as np
+
+from famnet.sequences.alphabet import BACKGROUND, LETTERS, RESIDUES, blosum62
+from famnet.sequences.packed import Packed
+
+_QUANTILES = 1024
+
+
+@cache
+def _replacements() -> np.ndarray:
+    """[letter, quantile]: the residues that replace a letter, as often as BLOSUM62 implies."""
+    odds = BACKGROUND * 2 ** (blosum62() / 2)
+    np.fill_diagonal(odds, 0)
+    cumulative = np.cumsum(odds / odds.sum(1, keepdims=True), 1)
+    table = np.repeat(np.arange(len(LETTERS), dtype=np.uint8)[:, None], _QUANTILES, 1)
+    for residue, row in enumerate(cumulative):
+        table[residue] = np.searchsorted(row, (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
+    return table
+
+
+def mutated(sequences: Packed, rates: np.ndarray, rng: np.random.Generator) -> Packed:
+    """Substitute about `rates[i]` of sequence i's residues."""
+    counts = rng.binomial(sequences.lengths, rates)
+    within = rng.random(counts.sum()) * np.repeat(sequences.lengths, counts)
+    places = np.repeat(sequences.offsets[:-1], counts) + within.astype(np.int64)
+    codes = sequences.codes.copy()
+    codes[places] = _replacements()[codes[places], rng.integers(_QUANTILES, size=len(places))]
+    return Packed(codes, sequences.offsets)
+
+
+def cropped(
+    sequences: Packed, rows: np.ndarray, lengths: np.ndarray, rng: np.random.Generator
+) -> Packed:
+    """A random stretch of each of `rows`, at most `lengths` long."""
+    spare = np.maximum(sequences.lengths[rows] - lengths, 0)
+    start = (rng.random(len(rows)) * (spare + 1)).astype(np.int64)
+    return sequences.cut(rows, start, start + lengths)
+
+
+def shuffled(sequences: Packed, rng: np.random.Generator) -> Packed:
+    owners = np.repeat(np.arange(len(sequences)), sequences.lengths)
+    order = np.argsort(owners + rng.random(len(owners)))
+    return Packed(sequences.codes[order], sequences.offsets)
+
+
+def low_complexity(lengths: np.ndarray, rng: np.random.Generator) -> Packed:
+    """Runs of one residue, short repeats, and random sequences over a few residues."""
+    made = []
+    for length in lengths:
+        unit = rng.choice(list(RESIDUES), rng.integers(1, 9))
+        letters = np.resize(unit, length) if rng.random() < 0.5 else rng.choice(unit, length)
+        made.append("".join(letters))
+    return Packed.of(made)

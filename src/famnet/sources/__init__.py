@@ -1,0 +1,1 @@
+"""Databases and users' files, each read into the same protein and family tables."""

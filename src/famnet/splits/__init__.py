@@ -1,0 +1,1 @@
+"""Ways to divide proteins between training and testing."""
