@@ -1,3 +1,20 @@
-"""Assign proteins to families."""
+"""Assign proteins to families: `famnet.train(...)`, `famnet.load(folder).predict(...)`."""
 
+from typing import TYPE_CHECKING, Any
+
+from famnet.errors import FamnetError
+
+if TYPE_CHECKING:
+    from famnet.commands import load, train
+
+__all__ = ["FamnetError", "load", "train"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    # Imported late, so that `famnet --help` does not wait for pandas and numba.
+    if name in ("load", "train"):
+        from famnet import commands
+
+        return getattr(commands, name)
+    raise AttributeError(f"module 'famnet' has no attribute {name!r}")

@@ -19,6 +19,8 @@ class TrainingSettings(Settings):
     length: int = setting(1000, ge=1)
     substitutions: float = setting(0.0, ge=0, le=1)
     crops: float = setting(0.0, ge=0, le=1)
+    emitted: float = setting(0.0, ge=0, le=1)
+    decoys: float = setting(0.0, ge=0, lt=1)
     balance: float = setting(0.0, ge=0, le=1)
 
 

@@ -1,7 +1,7 @@
 """The training loop that every network shares."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,11 @@ import torch
 from torch import Tensor
 
 from famnet.errors import FamnetError
+from famnet.networks.examples import Examples
 from famnet.networks.graph import GraphedStep
 from famnet.networks.settings import TrainingSettings
 from famnet.runtime import progress
-from famnet.sequences.packed import Packed
-from famnet.sequences.variation import cropped, mutated
 
-SHORTEST_CROP = 0.3  # of a protein's length
 VIEWS_PER_FAMILY, FEWEST_VIEWS, FEWEST_EPOCHS = 2000, 100_000, 5
 
 
@@ -23,27 +21,6 @@ def default_epochs(proteins: int, families: int) -> int:
     """Families, not proteins, are what must be learned: each gets about as many examples."""
     views = max(VIEWS_PER_FAMILY * families, FEWEST_VIEWS)
     return max(FEWEST_EPOCHS, math.ceil(views / proteins))
-
-
-def _epoch(
-    sequences: Packed, labels: np.ndarray, settings: TrainingSettings, rng: np.random.Generator
-) -> Iterator[tuple[Tensor, ...]]:
-    """Batches of one size, as (codes, offsets, labels): the last is filled up from the first."""
-    count = len(labels)
-    order = rng.permutation(count)
-    if settings.balance:
-        weights = np.cumsum(np.bincount(labels)[labels] ** -settings.balance)
-        order = np.searchsorted(weights / weights[-1], (order + rng.random()) / count)
-    size = min(settings.batch_size, count)
-    for rows in np.resize(order, (math.ceil(count / size), size)):
-        lengths = sequences.lengths[rows]
-        if settings.crops:
-            kept = np.where(rng.random(size) < settings.crops, rng.uniform(SHORTEST_CROP, 1, size), 1)
-            lengths = np.ceil(lengths * kept).astype(np.int64)
-        batch = cropped(sequences, rows, np.minimum(lengths, settings.length), rng)
-        if settings.substitutions:
-            batch = mutated(batch, rng.uniform(0, settings.substitutions, size), rng)
-        yield tuple(map(torch.from_numpy, (batch.codes, batch.offsets, labels[rows])))
 
 
 class Trainer:
@@ -78,20 +55,20 @@ class Trainer:
         self.optimiser.step()
         self.loss += loss.detach()
 
-    def fit(self, sequences: Packed, labels: np.ndarray, seed: int) -> list[float]:
+    def fit(self, examples: Examples, seed: int) -> list[float]:
         """Train, and give each epoch's mean cross-entropy."""
         settings, rng = self.settings, np.random.default_rng(seed)
-        epochs = settings.epochs or default_epochs(len(labels), int(labels.max()) + 1)
-        steps = math.ceil(len(labels) / settings.batch_size)
+        steps = math.ceil(len(examples.labels) / settings.batch_size)
+        epochs = settings.epochs or default_epochs(steps * settings.batch_size, examples.families)
         curve: list[float] = []
         with progress("Training", total=epochs * steps, unit="batch") as bar:
             for epoch in range(epochs):
                 self.loss.zero_()
-                for step, batch in enumerate(_epoch(sequences, labels, settings, rng)):
+                for step, batch in enumerate(examples.epoch(settings, rng)):
                     if settings.schedule == "cosine":
                         angle = math.pi * (epoch + step / steps) / epochs
                         self.rate.fill_(settings.learning_rate * (1 + math.cos(angle)) / 2)
-                    self.step(*batch)
+                    self.step(*map(torch.from_numpy, batch))
                     bar.update()
                 curve.append(self.loss.item() / steps)
                 if not math.isfinite(curve[-1]):

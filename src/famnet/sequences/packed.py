@@ -21,7 +21,7 @@ def _gather(codes: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.nd
     return out
 
 
-def _offsets(lengths: np.ndarray) -> np.ndarray:
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
@@ -41,12 +41,12 @@ class Packed:
         for sequence in sequences:
             codes += sequence.encode().translate(ENCODE)
             lengths.append(len(sequence))
-        return cls(np.frombuffer(codes, np.uint8), _offsets(np.array(lengths, np.int64)))
+        return cls(np.frombuffer(codes, np.uint8), offsets_of(np.array(lengths, np.int64)))
 
     @classmethod
     def join(cls, parts: list["Packed"]) -> Self:
         lengths = np.concatenate([part.lengths for part in parts])
-        return cls(np.concatenate([part.codes for part in parts]), _offsets(lengths))
+        return cls(np.concatenate([part.codes for part in parts]), offsets_of(lengths))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -61,6 +61,11 @@ class Packed:
     def text(self, row: int) -> str:
         return self[row].tobytes().translate(DECODE).decode()
 
+    def backward(self) -> "Packed":
+        """Each sequence read from its end."""
+        flipped = Packed(self.codes[::-1].copy(), offsets_of(self.lengths[::-1]))
+        return flipped.take(np.arange(len(self))[::-1])
+
     def take(self, rows: np.ndarray) -> "Packed":
         return self.cut(rows, 0, self.lengths[rows])
 
@@ -68,5 +73,5 @@ class Packed:
         """Residues `start:stop` of each of `rows`, as far as there are any."""
         stop = np.clip(stop, 0, self.lengths[rows])
         start = np.clip(start, 0, stop)
-        offsets = _offsets(stop - start)
+        offsets = offsets_of(stop - start)
         return Packed(_gather(self.codes, self.offsets[:-1][rows] + start, offsets), offsets)

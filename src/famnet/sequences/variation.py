@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from famnet.sequences.alphabet import BACKGROUND, LETTERS, RESIDUES, blosum62
-from famnet.sequences.packed import Packed
+from famnet.sequences.packed import Packed, offsets_of
 
 _QUANTILES = 1024
 
@@ -49,9 +49,18 @@ def shuffled(sequences: Packed, rng: np.random.Generator) -> Packed:
 
 def low_complexity(lengths: np.ndarray, rng: np.random.Generator) -> Packed:
     """Runs of one residue, short repeats, and random sequences over a few residues."""
-    made = []
-    for length in lengths:
-        unit = rng.choice(list(RESIDUES), rng.integers(1, 9))
-        letters = np.resize(unit, length) if rng.random() < 0.5 else rng.choice(unit, length)
-        made.append("".join(letters))
-    return Packed.of(made)
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    units = rng.integers(len(RESIDUES), size=(len(lengths), 8), dtype=np.uint8)
+    periods, repeats = rng.integers(1, 9, len(lengths)), rng.random(len(lengths)) < 0.5
+    places = np.where(repeats[owners], np.arange(len(owners)), rng.integers(840, size=len(owners)))
+    return Packed(units[owners, places % periods[owners]], offsets_of(lengths))
+
+
+def decoys(sequences: Packed, rng: np.random.Generator) -> Packed:
+    """As many sequences that are no proteins: shuffled, reversed, or of low complexity."""
+    mixed, backward, plain = np.split(np.arange(len(sequences)), len(sequences) * np.r_[2, 4] // 5)
+    return Packed.join([
+        shuffled(sequences.take(mixed), rng),
+        sequences.take(backward).backward(),
+        low_complexity(sequences.lengths[plain], rng),
+    ])  # fmt: skip

@@ -1,0 +1,87 @@
+"""Where proteins come from, and what each source is called."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from io import StringIO
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from famnet.errors import FamnetError
+from famnet.files import StrPath
+from famnet.sequences.cleaning import Record, clean, only_nucleotide_letters
+from famnet.sequences.fasta import cleaned, parse, read_fasta
+
+_SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
+Source = tuple[str, Iterable[Record]]
+
+
+def _stem(path: Path) -> str:
+    """Dots inside a name stay, as in `bin.12` and `GCF_000005845.2`."""
+    return _SUFFIXES.sub("", _COMPRESSED.sub("", path.name), count=1)
+
+
+def sample_names(paths: list[StrPath]) -> list[str]:
+    """File names without suffixes; where these collide, with as many folders as tell them apart."""
+    full = [Path("stdin") if path == "-" else Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    if repeated := [path for path, times in Counter(full).items() if times > 1]:
+        raise FamnetError(f"{repeated[0]} is given twice")
+    stems = Counter((path.parent, _stem(path)) for path in full)
+    parts = [(*p.parent.parts[1:], _stem(p) if stems[p.parent, _stem(p)] == 1 else p.name) for p in full]
+    names = [own[-1] for own in parts]
+    for depth in range(2, max(map(len, parts), default=0) + 1):
+        times = Counter(names)
+        names = [n if times[n] == 1 else "/".join(own[-depth:]) for n, own in zip(names, parts, strict=True)]
+    return names
+
+
+def file_sources(paths: list[StrPath]) -> list[Source]:
+    """Each file is tried first, so that the 500th does not fail after an hour's work."""
+    names = sample_names(paths)
+    for path in paths:
+        if path != "-" and (Path(path).is_file() or Path(path).is_dir() or not Path(path).exists()):
+            any(r.valid and not only_nucleotide_letters(r.sequence) for r in read_fasta(path))
+    return [(name, read_fasta(path)) for name, path in zip(names, paths, strict=True)]
+
+
+def _is_path(item: Any) -> bool:
+    if isinstance(item, str) and ">" not in item and "\n" not in item:
+        return os.path.exists(item) or bool(re.search(r"[/\\]|\.[a-z]\w{0,4}$", item))  # noqa: PTH110
+    return isinstance(item, os.PathLike)
+
+
+def _entries(item: Any, number: int) -> Iterator[tuple[str, str]]:
+    from Bio.Seq import MutableSeq, Seq
+    from Bio.SeqRecord import SeqRecord
+
+    if isinstance(item, SeqRecord):
+        yield item.id or "", str(item.seq or "")
+    elif isinstance(item, str) and ">" in item:
+        yield from parse(StringIO(item.removeprefix("\ufeff"), newline=None), "the text")
+    elif isinstance(item, str | Seq | MutableSeq):
+        yield str(number), str(item)
+    else:
+        raise FamnetError(f"cannot read proteins from a {type(item).__name__}")
+
+
+def object_sources(inputs: Any) -> list[Source]:
+    """From a path, FASTA text, a sequence, a SeqRecord, many of these, or {id: sequence}."""
+    from Bio.Seq import MutableSeq, Seq
+    from Bio.SeqRecord import SeqRecord
+
+    if isinstance(inputs, Mapping):
+        return [("input", [clean(str(k), str(getattr(v, "seq", v))) for k, v in inputs.items()])]
+    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord) or not isinstance(inputs, Iterable)
+    items = [(_is_path(item), n, item) for n, item in enumerate([inputs] if single else inputs, 1)]
+    files = iter(file_sources([item for is_path, _, item in items if is_path]))
+    sources: list[Source] = []
+    for is_path, run in groupby(items, lambda entry: entry[0]):
+        if is_path:
+            sources += [next(files) for _ in run]
+        else:
+            entries = [entry for _, number, item in run for entry in _entries(item, number)]
+            sources.append(("input", cleaned(entries, "the input")))
+    return sources

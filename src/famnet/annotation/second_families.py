@@ -1,0 +1,41 @@
+"""Other families in the parts of a protein that its call leaves free."""
+
+import numpy as np
+
+from famnet.model.model import Model
+from famnet.profiles.library import HMMER
+from famnet.sequences.packed import Packed
+
+ROOM = 50  # residues
+COVERAGE = 0.5  # of the profile: a domain that two families share is not a second family
+
+
+def second_families(
+    model: Model, sequences: Packed, rows: np.ndarray, calls: np.ndarray, mode: str, threshold: float
+) -> dict[int, list[tuple[int, int, int]]]:
+    """For those of `rows` that have any, (family, start, stop) in order along the protein.
+
+    Each free stretch is called like a protein of its own, and so is what that call leaves free.
+    """
+    assert model.profiles is not None
+    found: dict[int, list[tuple[int, int, int]]] = {}
+    first_family = np.full(len(sequences), -1)
+    first_family[rows] = calls["family"]
+    low, high = np.zeros(len(rows), np.int64), sequences.lengths[rows]
+    start, stop = calls["start"], calls["stop"]
+    while True:
+        rows, low, high = np.r_[rows, rows], np.r_[low, stop], np.r_[start, high]
+        rows, low, high = (array[high - low >= ROOM] for array in (rows, low, high))
+        if not len(rows):
+            return {row: sorted(own, key=lambda hit: hit[1]) for row, own in found.items()}
+        stretches = sequences.cut(rows, low, high)
+        matches, confidence = model.call(stretches, mode)
+        sure = confidence >= threshold
+        fits = high - low >= COVERAGE * model.profiles.columns[matches["family"]]
+        other = np.flatnonzero(sure & fits & (matches["family"] != first_family[rows]))
+        matches[other] = model.profiles.align(stretches, other, matches[other])
+        start, stop = low + matches["start"], low + matches["stop"]
+        for k in other:
+            if matches["evidence"][k] == HMMER and matches["coverage"][k] >= COVERAGE:
+                found.setdefault(int(rows[k]), []).append((matches["family"][k], start[k], stop[k]))
+        rows, low, high, start, stop = (array[sure] for array in (rows, low, high, start, stop))

@@ -1,0 +1,160 @@
+"""The Viterbi score of a protein against a profile HMM: local, multi-hit, in bits.
+
+Columns are striped across vector lanes (column = lane * stripes + stripe). Runs of deletions
+are the one dependency within a row: they are followed along each lane, then carried across
+lanes. Any cell can be entered afresh after the best hit so far, so all cells that matter lie
+within about 50 bits of that hit. Scores are kept relative to it, and int16 holds any protein's.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from famnet.kernels.vectors import INT64, LOWEST, Vectors, pointers, registers
+
+UNIT = 256  # steps per bit
+REBASE = 32 * UNIT
+MM, MI, MD, IM, II, DM, DD = range(7)  # HMMER's order of transitions
+CARRIED, MOVES = 7, 8  # from a deletion that enters the lane to the next match
+LEAPS = 5  # of 1, 2, 4, 8 and 16 lanes
+SYMBOLS = 24
+DRIFT = 0.1  # bits per residue below which a stretch is not part of a hit
+
+
+@intrinsic
+def _lanes(_: Any) -> Any:
+    return numba.int64(), lambda context, *_: INT64(registers(context)[0])
+
+
+@intrinsic
+def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) -> Any:
+    """Advance by one residue, giving the row's best match score.
+
+    `state` has match, insert and delete for each stripe, then the deletions entering each lane.
+    """
+
+    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
+        profile, code, stripes, state, begin = pointers(context, b, signature, arguments)
+        v = Vectors(b, registers(context)[0])
+        add, larger = v.saturated_sum, v.larger
+        emissions = v.row(profile, b.mul(code, stripes), 1)
+        moves = v.row(profile, stripes, SYMBOLS)
+        leaps, carry_slot = v.row(moves, stripes, MOVES), v.row(state, stripes, 3)
+        begin, carried = v.spread(begin), v.load(carry_slot)
+
+        def leaving(stripe: Any) -> tuple:
+            cells, t = v.row(state, stripe, 3), v.row(moves, stripe, MOVES)
+            match, insert, delete = (v.load(cells, k) for k in range(3))
+            onward = larger(
+                larger(add(match, v.load(t, MM)), add(insert, v.load(t, IM))),
+                larger(add(delete, v.load(t, DM)), add(carried, v.load(t, CARRIED))),
+            )
+            return onward, larger(add(match, v.load(t, MI)), add(insert, v.load(t, II)))
+
+        entering, deleting, best = (v.variable(LOWEST) for _ in range(3))
+        b.store(v.shifted(leaving(b.sub(stripes, INT64(1)))[0], 1), entering)
+        with cgutils.for_range(b, stripes) as loop:
+            t, delete = v.row(moves, loop.index, MOVES), b.load(deleting)
+            match = add(larger(b.load(entering), begin), v.load(emissions, loop.index))
+            onward, insert = leaving(loop.index)
+            for k, value in enumerate((match, insert, delete)):
+                v.store(value, v.row(state, loop.index, 3), k)
+            b.store(onward, entering)
+            b.store(larger(add(match, v.load(t, MD)), add(delete, v.load(t, DD))), deleting)
+            b.store(larger(b.load(best), match), best)
+        carry = v.shifted(b.load(deleting), 1)
+        for power in range(v.lanes.bit_length() - 1):
+            carry = larger(carry, add(v.shifted(carry, 1 << power), v.load(leaps, power)))
+        v.store(carry, carry_slot)
+        return v.largest_lane(b.load(best))
+
+    return numba.int16(profile, numba.int64, numba.int64, state, numba.int16), emit
+
+
+@numba.njit(nogil=True, cache=True)
+def packed_sizes(columns: np.ndarray) -> np.ndarray:
+    """How many int16 values `pack` fills for each profile, in whole cache lines."""
+    stripes = (columns + _lanes() - 1) // _lanes()
+    return ((stripes * (SYMBOLS + MOVES) + LEAPS) * _lanes() + 31) // 32 * 32
+
+
+@numba.njit(inline="always")
+def _steps(bits: float) -> int:
+    return np.int16(np.rint(max(bits * UNIT, LOWEST)))
+
+
+@numba.njit(nogil=True, cache=True)
+def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> None:
+    """From log2 odds [columns, SYMBOLS] and the log2 chances [columns, 7] of leaving a column."""
+    lanes, columns = _lanes(), len(emissions)
+    stripes = -(-columns // lanes)
+    out[:] = LOWEST
+    moves = out[SYMBOLS * stripes * lanes :]
+    leaps = moves[MOVES * stripes * lanes :]
+    deleted = np.zeros(lanes)
+    for column in range(columns):
+        lane, stripe = divmod(column, stripes)
+        for symbol in range(SYMBOLS):
+            out[(symbol * stripes + stripe) * lanes + lane] = _steps(emissions[column, symbol])
+        own = moves[stripe * MOVES * lanes + lane :]
+        for move in range(7):
+            own[move * lanes] = _steps(transitions[column, move])
+        own[CARRIED * lanes] = _steps(deleted[lane] + transitions[column, DM])
+        deleted[lane] += transitions[column, DD]
+    for power in range(LEAPS):
+        for lane in range(1 << power, lanes):
+            leaps[power * lanes + lane] = _steps(deleted[lane - (1 << power) : lane].sum())
+
+
+@numba.njit(nogil=True, cache=True)
+def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
+    stripes, length = -(-columns // _lanes()), len(codes)
+    state[: (3 * stripes + 1) * _lanes()] = LOWEST
+    move = np.log2(3 / (length + 3))
+    entry = np.int64(np.rint((move + np.log2(2 / (columns * (columns + 1)))) * UNIT))
+    base, ended, total = 0, np.int64(LOWEST), 0
+    gain, gain_from, most, start, stop = 0.0, 0, 0.0, 0, length
+    for i in range(length):
+        begin = np.int16(max(ended, 0) + entry)
+        ended = max(ended, _row(profile, min(codes[i], SYMBOLS - 1), stripes, state, begin) - UNIT)
+        if ended > REBASE:
+            for k in range((3 * stripes + 1) * _lanes()):
+                state[k] = max(state[k] - REBASE, LOWEST)
+            base, ended = base + REBASE, ended - REBASE
+
+        # The hit lies about where the score rises most (Kadane's algorithm).
+        gain += (base + max(ended, 0) - total) / UNIT - DRIFT
+        total = base + max(ended, 0)
+        if gain <= 0:
+            gain, gain_from = 0.0, i + 1
+        elif gain > most:
+            most, start, stop = gain, gain_from, i + 1
+    if most > 0:  # the rise shows only once the hit has paid for its entry
+        slope = min(max(most / (stop - start), 0.4), 2.0)
+        start = max(0, start + int(entry / UNIT / slope))
+    # As in HMMER's filter, the flanks' loops and the null model's sum to -2 nats.
+    return (base + ended) / UNIT + move + np.log2(length + 1) - 2 / np.log(2), start, stop
+
+
+@numba.njit(nogil=True, cache=True)
+def score_pairs(
+    profiles: tuple, sequences: tuple, families: np.ndarray, rows: np.ndarray, reverse: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Bits, and the hit's rough (start, stop), of sequence `rows[i]` against `families[i]`.
+
+    `profiles` is (packed values, offsets, columns) and `sequences` is (codes, offsets).
+    """
+    (packed, packed_at, columns), (codes, offsets) = profiles, sequences
+    bits, spans = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.int32)
+    spare = np.empty(3 * columns.max() + 5 * 32, np.int16)
+    state = spare[-np.int64(spare.ctypes.data) % 64 // 2 :]
+    for i in np.argsort(families):  # a profile stays in the cache for all of its pairs
+        family, own = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
+        if reverse:
+            own = own[::-1].copy()
+        found = _score(packed[packed_at[family] :], columns[family], own, state)
+        bits[i], spans[i, 0], spans[i, 1] = found
+    return bits, spans

@@ -1,0 +1,89 @@
+"""Choosing among a protein's matches, and the features from which confidence is learned."""
+
+from typing import TYPE_CHECKING
+
+import numba
+import numpy as np
+import pandas as pd
+
+from famnet.profiles.library import no_matches
+from famnet.sequences.alphabet import LETTERS
+from famnet.sequences.packed import Packed
+
+if TYPE_CHECKING:
+    from famnet.networks.classifier import Reading
+
+SYMBOLS = len(LETTERS)
+OVERLAP = 0.4  # of the shorter match, above which two matches claim the same residues
+
+
+def without(matches: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
+    if hidden is not None:
+        matches[matches["family"] == hidden[:, None]] = no_matches(1)
+    return matches
+
+
+def overlapping(matches: np.ndarray, best: np.ndarray) -> np.ndarray:
+    start, stop = best["start"][:, None], best["stop"][:, None]
+    shared = np.minimum(matches["stop"], stop) - np.maximum(matches["start"], start)
+    return shared > OVERLAP * np.minimum(matches["stop"] - matches["start"], stop - start)
+
+
+def best_of(matches: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's top match, and its lead over any rival for the same part of the protein."""
+    rows, top = np.arange(len(matches)), rank.argmax(1)
+    best, rivals = matches[rows, top], overlapping(matches, matches[rows, top])
+    rivals[rows, top] = False
+    lead = np.nan_to_num(rank[rows, top], neginf=0) - np.where(rivals, rank, -np.inf).max(1)
+    return best, np.minimum(lead, np.maximum(best["bits"], 0))
+
+
+@numba.njit(nogil=True, cache=True)
+def _complexity(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The entropy of each sequence's composition, in bits."""
+    entropy, counts = np.zeros(len(offsets) - 1), np.empty(SYMBOLS)
+    for i in range(len(entropy)):
+        counts[:] = 0
+        for code in codes[offsets[i] : offsets[i + 1]]:
+            counts[code] += 1
+        for count in counts:
+            if count:
+                share = count / (offsets[i + 1] - offsets[i])
+                entropy[i] -= share * np.log2(share)
+    return entropy
+
+
+def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
+    return np.maximum(sequences.lengths, 1) / families.length.to_numpy()[best["family"]]
+
+
+def network_features(
+    best: np.ndarray, reading: "Reading", sequences: Packed, families: pd.DataFrame
+) -> dict[str, np.ndarray]:
+    log_ratio = np.log(_length_ratio(best, sequences, families))
+    log_p = np.clip(best["log_p"].astype(float), -20, -1e-5)
+    return {
+        "log_odds": log_p - np.log(-np.expm1(log_p)),
+        "logit": reading.logit,
+        "resemblance": reading.resemblance,
+        "not_longer": -np.clip(log_ratio, 0, 0.7),
+        "not_shorter": np.minimum(log_ratio, 0),
+        "complexity": np.minimum(_complexity(sequences.codes, sequences.offsets), 3.6),
+    }
+
+
+def profile_features(
+    best: np.ndarray, margin: np.ndarray, sequences: Packed, families: pd.DataFrame
+) -> dict[str, np.ndarray]:
+    ratio, bits = _length_ratio(best, sequences, families), np.maximum(best["bits"], 1)
+    share = bits / families.bits.to_numpy()[best["family"]]
+    density = bits / families.length.to_numpy()[best["family"]]
+    return {
+        "bits": np.log(bits),
+        "margin": np.log1p(margin),
+        "share": np.log(share),
+        "share_of_length": np.log(share / np.minimum(ratio, 1)),
+        "density": np.log(density),
+        "density_of_length": np.log(density / np.minimum(ratio, 1)),
+        "not_longer": -np.clip(np.log(ratio), 0, 0.7),
+    }

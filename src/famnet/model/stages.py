@@ -1,0 +1,129 @@
+"""The stages of training. The workflow runs each as a rule, and `train` runs them in turn."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from famnet.methods import method_named
+from famnet.methods.base import Parts
+from famnet.model import cases, summary
+from famnet.model.calibration import OUTSIDERS, THRESHOLD, Calibration, Outcome
+from famnet.model.scoring import call_all
+from famnet.model.store import Stored
+from famnet.model.training_set import TrainingSet
+from famnet.profiles.build import Built, Members, build
+from famnet.profiles.library import Library, no_matches
+from famnet.profiles.settings import ProfileSettings
+from famnet.runtime import progress, torch_threads
+from famnet.sequences.packed import Packed
+
+TYPICAL_MEMBERS = 20
+
+
+def _members(data: TrainingSet, family: int, most: int) -> Members:
+    rows, name = data.members[family], data.families.family[family]
+    if data.aligned is not None and data.aligned.iloc[rows].notna().all():
+        rows = np.sort(rows)
+        return Members(name, data.aligned.iloc[rows].tolist(), True, data.held_out[rows].tolist())
+    rows = np.sort(rows[np.argsort(data.held_out[rows], kind="stable")][:most])
+    texts = [data.sequences.text(row) for row in rows]
+    return Members(name, texts, False, data.held_out[rows].tolist())
+
+
+def build_profiles(
+    data: TrainingSet, settings: ProfileSettings, threads: int, shard: int = 0, shards: int = 1
+) -> pd.DataFrame:
+    """A row for every `shards`th family: its number, and the fields of `Built`."""
+    from joblib import Parallel, delayed
+
+    families = range(shard, len(data.families), shards)
+    jobs = (delayed(build)(_members(data, f, settings.max_aligned), settings.aligner) for f in families)
+    workers = max(1, min(threads, len(families) // 4))  # processes, since Kalign holds the GIL
+    built = Parallel(workers, return_as="generator")(jobs)
+    rows = list(progress("Building profiles", iterable=built, total=len(families), unit="family"))
+    return pd.DataFrame(rows, columns=list(Built._fields)).assign(number=families)
+
+
+def _trial_library(profiles: pd.DataFrame | None) -> Library | None:
+    if profiles is None:
+        return None
+    trial = profiles.sort_values("number")
+    return Library(b"".join(trial.trial), list(map(len, trial.trial)), trial.trial_columns.tolist())
+
+
+def fit_network(
+    data: TrainingSet, method: str, settings: Any, profiles: pd.DataFrame | None, threads: int, device: str
+) -> dict[str, np.ndarray]:
+    with torch_threads(threads):
+        return method_named(method).fit_network(
+            *data.part(~data.held_out), _trial_library(profiles), settings, data.seed, device
+        )
+
+
+def _typical_bits(data: TrainingSet, library: Library) -> np.ndarray:
+    """The median score of a family's own members."""
+    rows = np.concatenate([own[~data.held_out[own]][:TYPICAL_MEMBERS] for own in data.members])
+    matches = no_matches(len(rows))
+    matches["family"] = data.labels[rows]
+    bits = pd.Series(library.score(data.sequences, rows, matches)["bits"])
+    return np.maximum(bits.groupby(matches["family"]).median().to_numpy(float), 1)
+
+
+def calibrate(
+    data: TrainingSet,
+    method: str,
+    settings: Any,
+    profiles: pd.DataFrame | None,
+    network: dict[str, np.ndarray] | None,
+    threads: int,
+    background: Packed | None = None,
+) -> Stored:
+    """Learn each mode's confidence on proteins that neither network nor trial profiles saw."""
+    rng, families, library = np.random.default_rng(data.seed), data.families, _trial_library(profiles)
+    if library is not None:
+        families = families.assign(bits=_typical_bits(data, library))
+    scorer = method_named(method)(Parts(families, library, network), settings, "cpu")
+
+    sequences, labels = data.part(data.held_out)
+    real = len(labels)
+    if real < cases.FEWEST_VALIDATION:
+        extra, extra_labels = cases.stand_ins(*data.part(~data.held_out), rng)
+        sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
+    kinds = [*cases.protein_cases(sequences, labels, background, rng), cases.junk_cases(sequences, rng)]
+
+    calibrations, validation = {}, {}
+    total = len(scorer.modes) * sum(len(kind.truth) for kind in kinds)
+    with progress("Calibrating", total=total, unit="case") as bar:
+        for mode in scorer.modes:
+            outcomes = []
+            for kind in kinds:
+                calls = call_all(scorer, kind.sequences, mode, threads, kind.hidden)
+                outcomes.append(Outcome(calls, kind.truth, kind.share))
+                bar.update(len(kind.truth))
+            calibrations[mode] = Calibration.fit(outcomes[:-1], outcomes[-1])
+            calls = outcomes[0].calls
+            validation[mode] = summary.validate(
+                labels[:real], calls.matches["family"][:real], calibrations[mode](calls)[:real], families
+            )
+
+    info = {
+        "method": method,
+        "settings": asdict(settings),
+        "seed": data.seed,
+        "data": {"proteins": len(data.labels), "families": len(families), "sha256": data.checksum()},
+        "validation": {"proteins": real, "stand_ins": len(labels) - real, "modes": validation},
+        "confidence": {
+            "threshold": THRESHOLD,
+            "outsiders": OUTSIDERS,
+            "background": 0 if background is None else len(background),
+            "modes": {mode: asdict(calibration) for mode, calibration in calibrations.items()},
+        },
+        "loss": [] if network is None else network["loss"].tolist(),
+    }
+    if profiles is None:
+        return Stored(info, families, None, network)
+    final = profiles.sort_values("number")
+    families = families.assign(columns=final["columns"].tolist(), hmm_bytes=list(map(len, final.final)))
+    return Stored(info, families, b"".join(final.final), network)

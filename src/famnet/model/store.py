@@ -1,0 +1,90 @@
+"""The model directory: JSON, safetensors and HMMER's binary profiles."""
+
+import json
+import mmap
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+
+from famnet import __version__
+from famnet.errors import FamnetError
+from famnet.files import StrPath, staged
+
+FORMAT = 1
+INFO, FAMILIES = "model.json", "families.json"
+PROFILES, NETWORK = "profiles.h3m", "network.safetensors"
+SNAKEMAKE_MARK = ".snakemake_timestamp"
+
+
+def check_target(folder: StrPath, force: bool) -> None:
+    """Refuse a place whose contents saving would destroy. `force` gives up a model, nothing else."""
+    folder = Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise FamnetError(f"{folder} is a file; a model needs a folder")
+    names = {path.name for path in folder.glob("*")} - {SNAKEMAKE_MARK, ".DS_Store"}
+    if others := sorted(names - {INFO, FAMILIES, PROFILES, NETWORK}):
+        raise FamnetError(f"{folder} holds {others[0]}, which is no part of a model; use a new folder")
+    if names and not force:
+        raise FamnetError(f"{folder} already holds a model; use another folder, or --force")
+
+
+def read_info(folder: StrPath) -> dict[str, Any]:
+    path = Path(folder) / INFO
+    if not path.is_file():
+        raise FamnetError(f"{folder} is not a famnet model: it has no {INFO}")
+    try:
+        info = json.loads(path.read_bytes())
+        newer = info["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise FamnetError(f"{path} is damaged, or not famnet's") from None
+    if newer:
+        raise FamnetError(
+            f"{folder} has model format {info['format']}, and famnet {__version__} reads up to "
+            f"{FORMAT}; upgrade famnet"
+        )
+    return info
+
+
+def _mapped(path: Path, checksum: int) -> Any:
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if zlib.crc32(content) == checksum:
+            return content
+    raise FamnetError(f"{path} is missing, cut short or changed; copy or train the model again")
+
+
+@dataclass(frozen=True)
+class Stored:
+    info: dict[str, Any]
+    families: pd.DataFrame
+    profiles: Any  # bytes, or None
+    network: dict[str, np.ndarray] | None
+
+    def save(self, folder: StrPath, force: bool = False) -> None:
+        contents = {FAMILIES: json.dumps(self.families.to_dict("list")).encode()}
+        if self.profiles is not None:
+            contents[PROFILES] = self.profiles
+        if self.network is not None:
+            contents[NETWORK] = safetensors.numpy.save(self.network)
+        checksums = {name: zlib.crc32(content) for name, content in contents.items()}
+        info = {"format": FORMAT, "famnet": __version__, **self.info, "crc32": checksums}
+        contents[INFO] = json.dumps(info, indent=1).encode()
+        with staged(folder) as new:
+            new.mkdir()
+            for name, content in contents.items():
+                (new / name).write_bytes(content)
+            check_target(folder, force)
+
+    @classmethod
+    def load(cls, folder: StrPath) -> "Stored":
+        info, folder = read_info(folder), Path(folder)
+        contents = {name: _mapped(folder / name, crc) for name, crc in info["crc32"].items()}
+        families = pd.DataFrame(json.loads(contents[FAMILIES][:]))
+        network = safetensors.numpy.load_file(folder / NETWORK) if NETWORK in contents else None
+        return cls(info, families, contents.get(PROFILES), network)

@@ -1,0 +1,77 @@
+"""How a model did on its validation proteins, and a description of it in words."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from famnet.model.calibration import THRESHOLD
+
+LISTED = 8
+WEAK = 0.7  # the share of right calls below which a family is weak
+
+
+def validate(
+    labels: np.ndarray, called: np.ndarray, confidence: np.ndarray, families: pd.DataFrame
+) -> dict[str, Any]:
+    names, right = np.append(families.family.to_numpy(object), None), called == labels
+    table = pd.DataFrame({"family": names[labels], "called": names[called], "right": right})
+    own = table.groupby("family").right.agg(right="sum", of="size").reset_index()
+    weak = own[own.right < WEAK * own.of].assign(wrong=own.of - own.right)
+    confused = table[~right].groupby(["family", "called"]).size().rename("times").reset_index()
+    return {
+        "right": int(right.sum()),
+        "assigned_and_right": int((right & (confidence >= THRESHOLD)).sum()),
+        "weak": _most(weak, "wrong").drop(columns="wrong").to_dict("records"),
+        "confused": _most(confused, "times").to_dict("records"),
+    }
+
+
+def _most(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return table.sort_values(column, ascending=False, kind="stable")
+
+
+def _listed(items: list[str]) -> str:
+    more = f", and {len(items) - LISTED:,} more" if len(items) > LISTED else ""
+    return ", ".join(items[:LISTED]) + more if items else "none"
+
+
+def results(info: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a user should know after training, as (topic, text)."""
+    data, validation, confidence = info["data"], info["validation"], info["confidence"]
+    held_out, modes = validation["proteins"], validation["modes"]
+    lines = [
+        ("Method", info["method"]),
+        ("Trained on", f"{data['proteins']:,} proteins in {data['families']:,} families"),
+        ("Validation", f"{held_out:,} proteins held out"),
+    ]
+    if held_out:
+        for mode, own in modes.items():
+            right, kept = own["right"] / held_out, own["assigned_and_right"] / held_out
+            lines.append((f"  {mode}", f"accuracy {right:.1%}; assigned and right {kept:.1%}"))
+        default = next(iter(modes.values()))
+        weak = [f"{row['family']} ({row['right']} of {row['of']} right)" for row in default["weak"]]
+        confused = [f"{r['family']} as {r['called']} ({r['times']})" for r in default["confused"]]
+        lines += [("Weak families", _listed(weak)), ("Confused", _listed(confused))]
+    basis = f"assumes that {confidence['outsiders']:.0%} of proteins belong to no family"
+    if confidence["background"]:
+        basis += f", as do {confidence['background']:,} background proteins"
+    elif data["families"] < 10:
+        basis += "; with so few families, give --background so that it meets real outsiders"
+    if validation["stand_ins"]:
+        basis += "; it is rough, as mutated training proteins stood in for validation proteins"
+    return [*lines, ("Confidence", basis)]
+
+
+def provenance(info: dict[str, Any]) -> list[tuple[str, str]]:
+    settings = ", ".join(f"{name}={value}" for name, value in info["settings"].items())
+    return [
+        ("Made by", f"famnet {info['famnet']}, model format {info['format']}"),
+        ("Data SHA-256", info["data"]["sha256"]),
+        ("Seed", str(info["seed"])),
+        ("Settings", settings),
+    ]
+
+
+def as_text(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{topic:15}{text}" for topic, text in lines)

@@ -1,0 +1,53 @@
+"""Training from start to end in one process."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from famnet.errors import FamnetError
+from famnet.files import StrPath
+from famnet.methods import method_named
+from famnet.model import stages
+from famnet.model.store import Stored
+from famnet.model.training_set import TrainingSet
+from famnet.runtime import log, pick_device, usable_threads
+from famnet.sequences.fasta import read_fasta
+from famnet.sequences.packed import Packed
+from famnet.settings import checked
+from famnet.sources.tables import Dataset
+
+
+def read_background(path: StrPath | None, dataset: Dataset) -> Packed | None:
+    """Proteins of no family. Those that are in the training data are plainly not, and are left out."""
+    if path is None:
+        return None
+    sequences = {record.sequence for record in read_fasta(path) if record.valid}
+    members = sequences.intersection(dataset.proteins.sequence)
+    if members:
+        log.warning(f"Background proteins left out, as they are in the families: {len(members):,}")
+    if sequences == members:
+        raise FamnetError(f"{path} has no valid protein from outside the families")
+    return Packed.of(sorted(sequences - members))
+
+
+def train(
+    dataset: Dataset,
+    method: str = "famnet",
+    values: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 0,
+    background: StrPath | None = None,
+    threads: int | None = None,
+    device: str = "auto",
+) -> Stored:
+    kind, threads = method_named(method), usable_threads(threads)
+    settings: Any = checked(kind.Settings, values or {}, method)
+    if not 0 <= seed < 2**32:
+        raise FamnetError(f"seed must lie between 0 and {2**32 - 1}")
+    device = pick_device(device) if "network" in kind.stages else "cpu"
+    outsiders, data = read_background(background, dataset), TrainingSet.of(dataset, seed)
+    profiles = network = None
+    if "profiles" in kind.stages:
+        profiles = stages.build_profiles(data, settings, threads)
+    if "network" in kind.stages:
+        network = stages.fit_network(data, method, settings, profiles, threads, device)
+    return stages.calibrate(data, method, settings, profiles, network, threads, outsiders)

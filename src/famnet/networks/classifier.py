@@ -1,0 +1,118 @@
+"""A motif network from its examples to its ranking of families."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from famnet.networks import motifs
+from famnet.networks.examples import Examples
+from famnet.networks.settings import MotifSettings
+from famnet.networks.training import Trainer
+from famnet.sequences.alphabet import LETTERS
+from famnet.sequences.packed import Packed
+
+SIGNATURE_MEMBERS = 20
+NEVER = -1e4
+
+
+class Reading(NamedTuple):
+    """For each protein: `log_p` [families], and two more measures of its likeliest family."""
+
+    log_p: np.ndarray
+    logit: np.ndarray
+    resemblance: np.ndarray
+
+
+def _outputs(settings: MotifSettings, families: int) -> int:
+    return families + (settings.decoys > 0)
+
+
+def _windows(sequences: Packed, length: int) -> tuple[Packed, np.ndarray]:
+    """Longer proteins than were trained on are read in half-overlapping windows."""
+    counts = 1 + np.ceil(np.maximum(sequences.lengths - length, 0) * 2 / length).astype(int)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    numbers = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+    start = np.minimum(numbers * length // 2, np.maximum(sequences.lengths[owners] - length, 0))
+    return sequences.cut(owners, start, start + length), owners
+
+
+def _batches(sequences: Packed, device: torch.device) -> Iterator[tuple[slice, Tensor, Tensor]]:
+    size = 8192 if device.type == "cuda" else 256
+    for start in range(0, len(sequences), size):
+        offsets = sequences.offsets[start : start + size + 1]
+        arrays = sequences.codes[offsets[0] : offsets[-1]], offsets - offsets[0]
+        codes, bounds = (torch.from_numpy(array).to(device) for array in arrays)
+        yield slice(start, start + size), codes, bounds
+
+
+def _pattern(pooled: Tensor, mean: Tensor) -> Tensor:
+    """Which filters stand out, whatever the protein's length adds to all of them."""
+    centred = pooled - mean
+    centred -= centred.mean(1, keepdim=True)
+    return centred.div_(centred.norm(dim=1, keepdim=True).clamp_min(1e-6))
+
+
+def _signatures(read: motifs.Reader, examples: Examples, length: int, device: torch.device) -> dict:
+    """The mean pattern of each family's first members."""
+    order = np.argsort(examples.labels, kind="stable")
+    labels = examples.labels[order]
+    rows = order[np.arange(len(order)) - np.searchsorted(labels, labels) < SIGNATURE_MEMBERS]
+    batches = _batches(examples.sequences.cut(rows, 0, length), device)
+    pooled = torch.cat([read(codes, offsets)[0].cpu() for _, codes, offsets in batches])
+    mean = pooled.mean(0)
+    sums = torch.zeros(examples.families, len(mean))
+    sums.index_add_(0, torch.from_numpy(examples.labels[rows]), _pattern(pooled, mean))
+    return {"mean": mean, "signatures": torch.nn.functional.normalize(sums).half()}
+
+
+def fit(
+    examples: Examples, settings: MotifSettings, seed: int, device: str
+) -> dict[str, np.ndarray]:
+    """Train a network. The arrays include `loss`, each epoch's mean cross-entropy."""
+    sample = examples.sequences.codes[:: 1 + len(examples.sequences.codes) // 10**7]
+    frequencies = np.bincount(sample, minlength=len(LETTERS)) / len(sample)
+    with torch.random.fork_rng([torch.cuda.current_device()] if device == "cuda" else []):
+        torch.manual_seed(seed)
+        network = motifs.build(settings, _outputs(settings, examples.families), frequencies)
+        curve = Trainer(network, settings, torch.device(device)).fit(examples, seed)
+    tensors = {f"network.{name}": tensor for name, tensor in network.state_dict().items()}
+    tensors |= _signatures(network.reader(), examples, settings.length, torch.device(device))
+    return {name: t.cpu().numpy() for name, t in tensors.items()} | {"loss": np.array(curve)}
+
+
+class Classifier:
+    def __init__(self, arrays: dict[str, np.ndarray], settings: MotifSettings, device: str) -> None:
+        self.device, self.length = torch.device(device), settings.length
+        tensors = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+        self.mean, self.signatures = tensors["mean"], tensors["signatures"]
+        outputs = _outputs(settings, len(self.signatures))
+        with torch.random.fork_rng([]):
+            network = motifs.build(settings, outputs, np.zeros(len(LETTERS)))
+        state = {name: tensors[f"network.{name}"] for name in network.state_dict()}
+        network.load_state_dict(state, assign=True)
+        self._read = network.to(device).eval().reader()
+
+    @torch.no_grad()
+    def read(self, sequences: Packed, hidden: np.ndarray | None = None) -> Reading:
+        """`hidden[i]` is a family that protein i is read without."""
+        windows, owners = _windows(sequences, self.length)
+        families = len(self.signatures)
+        log_p = np.empty((len(windows), families), np.float32)
+        measures = np.empty((3, len(windows)), np.float32)
+        for own, codes, offsets in _batches(windows, self.device):
+            pooled, logits = self._read(codes, offsets)
+            if hidden is not None:
+                logits[np.arange(len(logits)), hidden[owners[own]]] = NEVER
+            logit, best = logits[:, :families].max(1)
+            resemblance = _pattern(pooled, self.mean).mul_(self.signatures[best]).sum(1)
+            total = logits.logsumexp(1)
+            log_p[own] = (logits[:, :families] - total[:, None]).cpu().numpy()
+            measures[:, own] = torch.stack([logit - total, logit, resemblance]).cpu().numpy()
+        if len(windows) > len(sequences):
+            firsts = np.searchsorted(owners, np.arange(len(sequences)))
+            log_p = np.maximum.reduceat(log_p, firsts)
+            measures = measures[:, np.lexsort((-measures[0], owners))[firsts]]
+        return Reading(log_p, measures[1], measures[2])

@@ -1,0 +1,1 @@
+"""Profile HMMs: aligning families, building profiles, and scoring proteins against them."""

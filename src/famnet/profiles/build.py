@@ -1,0 +1,53 @@
+"""One family's profile HMM, built as `hmmbuild` builds it."""
+
+import re
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from famnet.profiles.align import align
+
+
+class Members(NamedTuple):
+    name: str
+    rows: list[str]
+    aligned: bool
+    held_out: list[bool]
+
+
+class Built(NamedTuple):
+    """Profiles in HMMER's binary format. `trial` leaves out the members that are held out."""
+
+    final: bytes
+    trial: bytes
+    columns: int
+    trial_columns: int
+
+
+def _hmm(name: str, rows: list[str], **options: Any) -> Any:
+    from pyhmmer import easel, plan7
+
+    amino = easel.Alphabet.amino()
+    sequences = [easel.TextSequence(name=str(i), sequence=row) for i, row in enumerate(rows)]
+    alignment = easel.TextMSA(name=re.sub(r"[^!-~]", "_", name), sequences=sequences).digitize(amino)
+    try:
+        hmm = plan7.Builder(amino, **options).build_msa(alignment, plan7.Background(amino))[0]
+    except ValueError:  # no column is half full, as when members share nothing: keep them all
+        builder = plan7.Builder(amino, symfrac=0, **options)
+        hmm = builder.build_msa(alignment, plan7.Background(amino))[0]
+    hmm.creation_time = hmm.command_line = None
+    return hmm
+
+
+def _binary(hmm: Any) -> bytes:
+    hmm.write(file := BytesIO(), binary=True)
+    return file.getvalue()
+
+
+def build(members: Members, aligner: str) -> Built:
+    rows = members.rows if members.aligned else align(members.rows, aligner)
+    final = trial = _hmm(members.name, rows)
+    if any(members.held_out):
+        # Searching for the effective number of sequences is most of the work, and hardly moves it.
+        kept = [row for row, held in zip(rows, members.held_out, strict=True) if not held]
+        trial = _hmm(members.name, kept, effective_number=min(final.nseq_effective, len(kept)))
+    return Built(_binary(final), _binary(trial), final.M, trial.M)

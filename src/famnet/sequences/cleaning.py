@@ -1,0 +1,69 @@
+"""From a sequence as typed or pasted to residue letters, or to the reason why it is no protein."""
+
+import re
+import string
+from typing import NamedTuple
+
+MAX_LENGTH = 100_000  # HMMER's limit
+SHORTEST_GENE = 30  # anything shorter may be a peptide that happens to spell DNA
+IS_DNA = "looks like DNA or RNA, not protein"
+
+_UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
+_LAYOUT = (string.whitespace + string.digits).encode()
+_GAPS = b"-.~"
+_NUCLEOTIDES = b"ACGTUN"
+_NUCLEOTIDE_CODES = _NUCLEOTIDES + b"RYSWKMBDHVX"
+_COMMENT = re.compile(r"^[ \t]*(?:[;#]|//).*$", re.MULTILINE)
+_WIDE_LAYOUT = re.compile("[\\s\u200b\ufeff\u2010-\u2015\x1a]")  # from word processors and `cat`
+
+
+class Record(NamedTuple):
+    id: str
+    sequence: str
+    valid: bool = True
+    note: str = ""
+
+
+def only_nucleotide_letters(sequence: str) -> bool:
+    return not sequence.encode().translate(None, _NUCLEOTIDES)
+
+
+def _is_dna(letters: bytes) -> bool:
+    if len(letters) < SHORTEST_GENE or letters[:SHORTEST_GENE].translate(None, _NUCLEOTIDE_CODES):
+        return False
+    if letters.translate(None, _NUCLEOTIDE_CODES):
+        return False
+    bases = sum(base in letters for base in b"ACGTU")  # poly-A and GA repeats are proteins too
+    return bases >= 3 and len(letters.translate(None, _NUCLEOTIDES)) <= 0.1 * len(letters)
+
+
+def _letters(text: str, layout: bytes) -> bytes:
+    return _WIDE_LAYOUT.sub("", _COMMENT.sub("", text)).encode().translate(_UPPER, layout)
+
+
+def clean(name: str, text: str) -> Record:
+    letters, note = text.encode().translate(_UPPER, _LAYOUT + _GAPS).rstrip(b"*"), ""
+    if not letters.isalpha():
+        letters = _letters(text, _LAYOUT + _GAPS).rstrip(b"*")
+        note = "; ".join(
+            f"{letters.count(mark.encode())} {meaning} ({mark}) read as X"
+            for mark, meaning in (("*", "inner stop"), ("?", "unknown residue"))
+            if mark.encode() in letters
+        )
+        letters = letters.replace(b"*", b"X").replace(b"?", b"X")
+        if not letters:
+            return Record(name, "", False, "empty sequence")
+        if stray := re.search("[^A-Z]", letters.decode()):
+            return Record(name, letters.decode(), False, f"holds {stray[0]!r}, which is no residue")
+    if _is_dna(letters):
+        return Record(name, letters.decode(), False, IS_DNA)
+    if len(letters) > MAX_LENGTH:
+        return Record(name, letters.decode(), False, f"over the limit of {MAX_LENGTH:,} residues")
+    return Record(name, letters.decode(), True, note)
+
+
+def aligned_row(text: str) -> str:
+    """The same residues as `clean` gives, with the gaps kept as `-`."""
+    row = re.sub("[.~]", "-", _letters(text, _LAYOUT).decode())
+    body = row.rstrip("*-")
+    return re.sub("[*?]", "X", body).ljust(len(row), "-")
