@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from famnet.kernels.vectors import INT64, LOWEST, Vectors, pointers, registers
+from famnet.kernels.vectors import INT64, LOWEST, Vectors, aligned_zeros, pointers, registers
 
 STEP = 4  # parts are compiled for the multiples of this width
 SEGMENT = 1024  # windows per pass, so that int16 positions cannot wrap
@@ -102,19 +102,11 @@ def _lanes_and_widest_part() -> tuple[int, int]:
 
 
 @numba.njit(nogil=True, cache=True)
-def _aligned_zeros(size: int) -> np.ndarray:
-    """Start on a cache line: a load that straddles two costs double."""
-    spare = np.zeros(size + 32, np.int16)
-    skip = -np.int64(spare.ctypes.data) % 64 // 2
-    return spare[skip : skip + size]
-
-
-@numba.njit(nogil=True, cache=True)
 def _quantise(table: np.ndarray, banks: np.ndarray, parts: np.ndarray, blocks: int) -> tuple:
     """Each filter gets the finest unit at which no window's sum can leave int16."""
     lanes = _layout()[0]
     _, symbols, filters = table.shape
-    scores = _aligned_zeros(parts[:, 1].sum() * (symbols + 1) * blocks * lanes)
+    scores = aligned_zeros(parts[:, 1].sum() * (symbols + 1) * blocks * lanes)
     units = np.ones((len(banks), blocks * lanes), np.float32)
     at = 0
     for bank, (first_row, width, first_part, last_part) in enumerate(banks):
@@ -158,7 +150,7 @@ def _scan(filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, row
     scores, units, banks, parts, symbols = filters
     padded, offsets, gap = batch
     lanes = _layout()[0]
-    work = _aligned_zeros((2 + SEGMENT) * lanes)
+    work = aligned_zeros((2 + SEGMENT) * lanes)
     count, locate = best.shape[2], where.size > 0
     for group in range(rows[0], rows[1], GROUP):
         block_at = 0

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
@@ -18,6 +20,14 @@ def registers(context: Any) -> tuple[int, int]:
     if "+avx2" in features:
         return 16, 16
     return 8, 16 if triple.startswith("x86") else 32
+
+
+@numba.njit(nogil=True, cache=True)
+def aligned_zeros(size: int) -> np.ndarray:
+    """Start on a cache line: a load that straddles two costs double."""
+    spare = np.zeros(size + 32, np.int16)
+    skip = -np.int64(spare.ctypes.data) % 64 // 2
+    return spare[skip : skip + size]
 
 
 class Vectors:

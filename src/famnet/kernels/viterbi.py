@@ -1,4 +1,5 @@
-"""The Viterbi score of a protein against a profile HMM: local, multi-hit, in bits.
+"""The Viterbi score of a protein against a profile HMM (local, multi-hit, in bits), and its
+best ungapped stretch, which is ten times cheaper.
 
 Columns are striped across vector lanes (column = lane * stripes + stripe). Runs of deletions
 are the one dependency within a row: they are followed along each lane, then carried across
@@ -13,7 +14,7 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from famnet.kernels.vectors import INT64, LOWEST, Vectors, pointers, registers
+from famnet.kernels.vectors import INT64, LOWEST, Vectors, aligned_zeros, pointers, registers
 
 UNIT = 256  # steps per bit
 REBASE = 32 * UNIT
@@ -74,6 +75,33 @@ def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) 
     return numba.int16(profile, numba.int64, numba.int64, state, numba.int16), emit
 
 
+@intrinsic
+def _best_diagonal(_: Any, profile: Any, stripes: Any, codes: Any, length: Any, state: Any) -> Any:
+    """Sums count up from LOWEST, so that saturation restarts a stretch that falls below zero."""
+
+    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
+        profile, stripes, codes, length, state = pointers(context, b, signature, arguments)
+        v = Vectors(b, registers(context)[0])
+        best, before = v.variable(LOWEST), v.variable(LOWEST)
+        with cgutils.for_range(b, stripes) as loop:
+            v.store(v.constant(LOWEST), state, loop.index)
+        with cgutils.for_range(b, length) as row:
+            code = b.zext(b.load(b.gep(codes, [row.index])), INT64)
+            emissions = v.row(profile, b.mul(code, stripes), 1)
+            b.store(v.shifted(v.load(state, b.sub(stripes, INT64(1))), 1), before)
+            row_best = v.variable(LOWEST)
+            b.store(v.constant(LOWEST), row_best)
+            with cgutils.for_range(b, stripes) as loop:
+                total = v.saturated_sum(b.load(before), v.load(emissions, loop.index))
+                b.store(v.load(state, loop.index), before)
+                v.store(total, state, loop.index)
+                b.store(v.larger(b.load(row_best), total), row_best)
+            b.store(v.larger(b.load(best), b.load(row_best)), best)
+        return v.largest_lane(b.load(best))
+
+    return numba.int16(profile, numba.int64, codes, numba.int64, state), emit
+
+
 @numba.njit(nogil=True, cache=True)
 def packed_sizes(columns: np.ndarray) -> np.ndarray:
     """How many int16 values `pack` fills for each profile, in whole cache lines."""
@@ -109,17 +137,27 @@ def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> Non
             leaps[power * lanes + lane] = _steps(deleted[lane - (1 << power) : lane].sum())
 
 
+@numba.njit(inline="always")
+def _entry(columns: int, length: int) -> float:
+    return np.log2(3 / (length + 3) * 2 / (columns * (columns + 1)))
+
+
+@numba.njit(inline="always")
+def _ending(length: int) -> float:
+    """As in HMMER's filters, the flanks' loops and the null model's sum to -2 nats."""
+    return np.log2(3 / (length + 3) * (length + 1)) - 2 / np.log(2)
+
+
 @numba.njit(nogil=True, cache=True)
 def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
     stripes, length = -(-columns // _lanes()), len(codes)
     state[: (3 * stripes + 1) * _lanes()] = LOWEST
-    move = np.log2(3 / (length + 3))
-    entry = np.int64(np.rint((move + np.log2(2 / (columns * (columns + 1)))) * UNIT))
+    entry = np.int64(np.rint(_entry(columns, length) * UNIT))
     base, ended, total = 0, np.int64(LOWEST), 0
     gain, gain_from, most, start, stop = 0.0, 0, 0.0, 0, length
     for i in range(length):
         begin = np.int16(max(ended, 0) + entry)
-        ended = max(ended, _row(profile, min(codes[i], SYMBOLS - 1), stripes, state, begin) - UNIT)
+        ended = max(ended, _row(profile, codes[i], stripes, state, begin) - UNIT)
         if ended > REBASE:
             for k in range((3 * stripes + 1) * _lanes()):
                 state[k] = max(state[k] - REBASE, LOWEST)
@@ -135,26 +173,28 @@ def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarr
     if most > 0:  # the rise shows only once the hit has paid for its entry
         slope = min(max(most / (stop - start), 0.4), 2.0)
         start = max(0, start + int(entry / UNIT / slope))
-    # As in HMMER's filter, the flanks' loops and the null model's sum to -2 nats.
-    return (base + ended) / UNIT + move + np.log2(length + 1) - 2 / np.log(2), start, stop
+    return (base + ended) / UNIT + _ending(length), start, stop
 
 
 @numba.njit(nogil=True, cache=True)
 def score_pairs(
-    profiles: tuple, sequences: tuple, families: np.ndarray, rows: np.ndarray, reverse: bool
+    profiles: tuple, sequences: tuple, families: np.ndarray, rows: np.ndarray, gapped: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Bits, and the hit's rough (start, stop), of sequence `rows[i]` against `families[i]`.
+    """Bits of sequence `rows[i]` against `families[i]`, and a gapped hit's rough (start, stop).
 
     `profiles` is (packed values, offsets, columns) and `sequences` is (codes, offsets).
     """
     (packed, packed_at, columns), (codes, offsets) = profiles, sequences
-    bits, spans = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.int32)
-    spare = np.empty(3 * columns.max() + 5 * 32, np.int16)
-    state = spare[-np.int64(spare.ctypes.data) % 64 // 2 :]
+    if len(codes) and codes.max() >= SYMBOLS:
+        raise ValueError("a code is outside the alphabet")
+    bits, spans = np.empty(len(rows), np.float32), np.zeros((len(rows), 2), np.int32)
+    state = aligned_zeros(3 * columns.max() + 4 * _lanes())
     for i in np.argsort(families):  # a profile stays in the cache for all of its pairs
-        family, own = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
-        if reverse:
-            own = own[::-1].copy()
-        found = _score(packed[packed_at[family] :], columns[family], own, state)
-        bits[i], spans[i, 0], spans[i, 1] = found
+        profile, size = packed[packed_at[families[i]] :], columns[families[i]]
+        own = codes[offsets[rows[i]] : offsets[rows[i] + 1]]
+        if gapped:
+            bits[i], spans[i, 0], spans[i, 1] = _score(profile, size, own, state)
+        else:
+            best = _best_diagonal(profile, -(-size // _lanes()), own, len(own), state)
+            bits[i] = (best - LOWEST) / UNIT + _entry(size, len(own)) - 1 + _ending(len(own))
     return bits, spans

@@ -42,6 +42,11 @@ class Method(ABC):
         self.parts, self.settings, self.device = parts, settings, device
 
     @staticmethod
+    @abstractmethod
+    def departures(settings: Any) -> str:
+        """How this differs from the published method, for the report."""
+
+    @staticmethod
     def fit_network(
         sequences: Packed,
         labels: np.ndarray,

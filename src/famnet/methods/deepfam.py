@@ -1,19 +1,16 @@
 """DeepFam (Seo et al. 2018): a network of motif filters."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from famnet.errors import FamnetError
 from famnet.methods.base import Calls, Method, Parts
-from famnet.methods.evidence import network_features
+from famnet.methods.evidence import network_features, network_matches
 from famnet.networks.examples import Emitter, Examples
 from famnet.networks.settings import MotifSettings
-from famnet.profiles.library import NETWORK, Library, no_matches
+from famnet.profiles.library import Library
 from famnet.sequences.packed import Packed
-
-if TYPE_CHECKING:
-    from famnet.networks.classifier import Reading
 
 
 class DeepFam(Method):
@@ -28,6 +25,16 @@ class DeepFam(Method):
         super().__init__(parts, settings, device)
         assert parts.network is not None
         self.classifier = Classifier(parts.network, settings, device)
+
+    @staticmethod
+    def departures(settings: Any) -> str:
+        loss = "the loss is softmax cross-entropy, as in the authors' code, not Eq. 9."
+        if settings.literal:
+            return loss
+        return (
+            f"{loss} Proteins are scanned at their real length, in 16 bits, and each filter is "
+            "standardised from its weights in place of the first batch norm."
+        )
 
     @staticmethod
     def fit_network(
@@ -48,18 +55,7 @@ class DeepFam(Method):
             emitter = Emitter.of(emissions, np.random.default_rng(seed))
         return classifier.fit(Examples(sequences, labels, families, emitter), settings, seed, device)
 
-    @staticmethod
-    def likeliest(reading: "Reading", count: int) -> np.ndarray:
-        """MATCHes for each protein's likeliest families, best first."""
-        import torch
-
-        top = torch.from_numpy(reading.log_p).topk(min(count, reading.log_p.shape[1]))
-        matches = no_matches(tuple(top.indices.shape))
-        matches["family"], matches["log_p"] = top.indices.numpy(), top.values.numpy()
-        matches["evidence"] = NETWORK
-        return matches
-
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
         reading = self.classifier.read(sequences, hidden)
-        best = self.likeliest(reading, 1)[:, 0]
+        best = network_matches(reading.log_p, reading.log_p.argmax(1)[:, None])[:, 0]
         return Calls(best, network_features(best, reading, sequences, self.parts.families))

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pandas as pd
 
-from famnet.profiles.library import no_matches
+from famnet.profiles.library import NETWORK, no_matches
 from famnet.sequences.alphabet import LETTERS
 from famnet.sequences.packed import Packed
 
@@ -15,6 +15,14 @@ if TYPE_CHECKING:
 
 SYMBOLS = len(LETTERS)
 OVERLAP = 0.4  # of the shorter match, above which two matches claim the same residues
+
+
+def network_matches(log_p: np.ndarray, families: np.ndarray) -> np.ndarray:
+    """MATCHes for `families` [protein, k], from the network's `log_p` [protein, family]."""
+    matches = no_matches(families.shape)
+    matches["family"], matches["log_p"] = families, np.take_along_axis(log_p, families, 1)
+    matches["evidence"] = NETWORK
+    return matches
 
 
 def without(matches: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
@@ -40,7 +48,7 @@ def best_of(matches: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 @numba.njit(nogil=True, cache=True)
 def _complexity(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The entropy of each sequence's composition, in bits."""
+    """The entropy of each sequence's composition, in bits, up to an ordinary protein's."""
     entropy, counts = np.zeros(len(offsets) - 1), np.empty(SYMBOLS)
     for i in range(len(entropy)):
         counts[:] = 0
@@ -50,7 +58,7 @@ def _complexity(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
             if count:
                 share = count / (offsets[i + 1] - offsets[i])
                 entropy[i] -= share * np.log2(share)
-    return entropy
+    return np.minimum(entropy, 3.6)
 
 
 def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
@@ -68,7 +76,7 @@ def network_features(
         "resemblance": reading.resemblance,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
-        "complexity": np.minimum(_complexity(sequences.codes, sequences.offsets), 3.6),
+        "complexity": _complexity(sequences.codes, sequences.offsets),
     }
 
 
@@ -83,7 +91,7 @@ def profile_features(
         "margin": np.log1p(margin),
         "share": np.log(share),
         "share_of_length": np.log(share / np.minimum(ratio, 1)),
-        "density": np.log(density),
         "density_of_length": np.log(density / np.minimum(ratio, 1)),
         "not_longer": -np.clip(np.log(ratio), 0, 0.7),
+        "complexity": _complexity(sequences.codes, sequences.offsets),
     }

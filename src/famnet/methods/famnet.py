@@ -7,17 +7,19 @@ import numpy as np
 
 from famnet.methods.base import Calls
 from famnet.methods.deepfam import DeepFam
-from famnet.methods.evidence import best_of, overlapping, profile_features, without
+from famnet.methods.evidence import best_of, network_matches, overlapping, profile_features, without
 from famnet.networks.settings import MotifSettings
 from famnet.profiles.library import VITERBI, Library
 from famnet.profiles.settings import ProfileSettings
 from famnet.sequences.packed import Packed
 from famnet.settings import setting
 
-PRIOR_BITS = 3.0  # what one nat of the network's log probability is worth
+PRIOR_BITS = 0.5  # what one nat of the network's log probability is worth
+NOISE_BITS = 5.0  # scores below this say nothing, and leave the choice to the network
 LOWEST_LOG_P = -20.0
-PLAUSIBLE = 5.0  # nats below the network's choice within which a family is always scored
-CONVINCING = 0.5  # of the family's typical score; below it the whole shortlist is scored
+FAVOURITES, PLAUSIBLE = 4, 7.0  # so many families are scored, if within so many nats of the first
+CONVINCING = 0.4  # of the family's typical score; below it the whole shortlist is screened
+SCREENED, SCREEN_BITS = 6, -4.0  # so many of those are scored, if their ungapped score reaches this
 NEAR_TIE = 3.0  # bits
 WEAKEST_TIE = 30.0  # bits; weaker calls end as unknown whichever way they go
 
@@ -38,11 +40,19 @@ class FamnetSettings(MotifSettings, ProfileSettings):
     widths: tuple[int, ...] = setting((8, 12, 16, 20), min_length=1)
     filters: int = setting(512, ge=1)
     dropout: float = setting(0.2, ge=0, lt=1)
-    shortlist: int = setting(20, ge=1)
+    shortlist: int = setting(64, ge=1)
 
 
 def _rank(matches: np.ndarray) -> np.ndarray:
-    return matches["bits"] + PRIOR_BITS * np.maximum(matches["log_p"], LOWEST_LOG_P)
+    bits = np.where(matches["evidence"] >= VITERBI, np.maximum(matches["bits"], NOISE_BITS), -np.inf)
+    return bits + PRIOR_BITS * np.maximum(matches["log_p"], LOWEST_LOG_P)
+
+
+def _highest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of each row's highest values, highest first."""
+    import torch
+
+    return torch.from_numpy(values).topk(min(count, values.shape[1])).indices.numpy()
 
 
 class Famnet(DeepFam):
@@ -51,22 +61,39 @@ class Famnet(DeepFam):
     stages = ("profiles", "network")
     modes = ("balanced", "fast", "thorough")
 
+    @staticmethod
+    def departures(settings: FamnetSettings) -> str:
+        return "not in the paper. A network shortlists families, and their profiles decide."
+
     @property
     def profiles(self) -> Library:
         assert self.parts.profiles is not None
         return self.parts.profiles
 
-    def _score(self, sequences: Packed, candidates: np.ndarray, wanted: np.ndarray) -> None:
-        wanted = wanted & (candidates["family"] >= 0) & (candidates["evidence"] < VITERBI)
-        candidates[wanted] = self.profiles.score(sequences, wanted.nonzero()[0], candidates[wanted])
+    def _shortlist(self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
+        """Candidates with Viterbi scores. The list is as long as the doubt."""
 
-    def _score_shortlist(self, sequences: Packed, candidates: np.ndarray) -> None:
-        """The list is as long as the doubt."""
-        log_p = candidates["log_p"]
-        self._score(sequences, candidates, log_p >= log_p[:, :1] - PLAUSIBLE)
-        typical = self.parts.families.bits.to_numpy()[candidates["family"]]
-        convinced = (candidates["bits"] >= CONVINCING * typical).any(1)
-        self._score(sequences, candidates, ~convinced[:, None])
+        def score(matches: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+            matches = without(matches, hidden)
+            wanted = wanted & (matches["family"] >= 0)
+            matches[wanted] = self.profiles.score(sequences, wanted.nonzero()[0], matches[wanted])
+            return matches
+
+        first = network_matches(log_p, _highest(log_p, min(FAVOURITES, self.settings.shortlist)))
+        first = score(first, first["log_p"] >= first["log_p"][:, :1] - PLAUSIBLE)
+        typical = self.parts.families.bits.to_numpy()[first["family"]]
+        doubtful = np.flatnonzero((first["bits"] < CONVINCING * typical).all(1))
+
+        listed = _highest(log_p[doubtful], self.settings.shortlist)
+        ungapped = self.profiles.ungapped(sequences, doubtful, listed)
+        scored = np.where(first["evidence"] == VITERBI, first["family"], -1)[doubtful]
+        ungapped[(listed[..., None] == scored[:, None]).any(2)] = -np.inf
+        places = _highest(ungapped, SCREENED)
+        families = np.zeros((len(log_p), places.shape[1]), np.int64)
+        wanted = np.zeros(families.shape, bool)
+        families[doubtful] = np.take_along_axis(listed, places, 1)
+        wanted[doubtful] = np.take_along_axis(ungapped, places, 1) >= SCREEN_BITS
+        return np.hstack([first, score(network_matches(log_p, families), wanted)])
 
     def _settle(self, sequences: Packed, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Choose by Viterbi scores, and leave near ties to HMMER."""
@@ -82,17 +109,23 @@ class Famnet(DeepFam):
         best[rows] = self.profiles.correct(sequences, rows, best[rows])
         return best, margin
 
+    def _search(
+        self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """HMMER's best hit; where it has none, the network's choice."""
+        hits = without(self.profiles.search(sequences), hidden)
+        best, margin = best_of(hits, hits["bits"])
+        guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), hidden)[:, 0]
+        rows = np.flatnonzero((best["family"] < 0) & (guess["family"] >= 0))
+        best[rows] = self.profiles.correct(sequences, rows, self.profiles.score(sequences, rows, guess[rows]))
+        return best, margin
+
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
         if mode == "fast":
             return super().call(sequences, mode, hidden)
         reading = self.classifier.read(sequences, hidden)
         if mode == "balanced":
-            candidates = without(self.likeliest(reading, self.settings.shortlist), hidden)
-            self._score_shortlist(sequences, candidates)
-            best, margin = self._settle(sequences, candidates)
+            best, margin = self._settle(sequences, self._shortlist(sequences, reading.log_p, hidden))
         else:
-            hits = without(self.profiles.search(sequences), hidden)
-            hits["log_p"] = np.take_along_axis(reading.log_p, hits["family"].astype(int), 1)
-            best, margin = best_of(hits, _rank(hits))
-        features = profile_features(best, margin, sequences, self.parts.families)
-        return Calls(best, features | {"log_p": np.maximum(best["log_p"], LOWEST_LOG_P)})
+            best, margin = self._search(sequences, reading.log_p, hidden)
+        return Calls(best, profile_features(best, margin, sequences, self.parts.families))

@@ -8,8 +8,9 @@ import numpy as np
 from famnet.methods.base import Calls
 
 THRESHOLD = 0.5
-OUTSIDERS = 0.3  # the share of proteins that is assumed to belong to none of the families
-KNOTS = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
+VETOED = 0.45  # the most that a call gets which junk could have earned
+OUTSIDERS = 0.5  # the share of proteins that is assumed to belong to none of the families
+KNOTS = np.array([0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1])  # quantiles among proteins
 RIDGE = 0.3
 JUNK_COST = 20  # one junk sequence with a family is as bad as this many proteins without
 
@@ -28,11 +29,12 @@ class Curve:
         return (1 + np.tanh((self.intercept + np.sum(list(terms), 0)) / 2)) / 2
 
     @classmethod
-    def fit(cls, features: Features, right: np.ndarray, weights: np.ndarray) -> "Curve":
+    def fit(
+        cls, features: Features, right: np.ndarray, weights: np.ndarray, knots: Features
+    ) -> "Curve":
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        knots = {name: np.unique(np.quantile(x, KNOTS)) for name, x in features.items()}
         ramps = [
             np.clip((features[name][:, None] - at[:-1]) / np.diff(at), 0, 1)
             for name, at in knots.items()
@@ -70,45 +72,36 @@ class Outcome:
         return (self.calls.matches["family"] == self.truth) & (self.truth >= 0)
 
 
-def _fit(outcomes: list[Outcome], target: list[np.ndarray], size: int) -> Curve:
-    called = np.concatenate([outcome.calls.matches["family"] >= 0 for outcome in outcomes])
+def _joined(outcomes: list[Outcome]) -> Features:
     names = outcomes[0].calls.features
-    features = {name: np.concatenate([o.calls.features[name] for o in outcomes]) for name in names}
-    weights = np.concatenate([np.full(len(o.truth), o.share / len(o.truth)) for o in outcomes])
-    # Cases with no candidate have the weakest features, so they still teach where wrong lies.
-    return Curve.fit(features, np.concatenate(target) & called, weights * size)
+    return {name: np.concatenate([o.calls.features[name] for o in outcomes]) for name in names}
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Junk is too rare to shape the first curve, so a second one guards against it."""
+    """Junk is too rare to shape the first curve, so a second one can veto a call."""
 
     right: Curve
     not_junk: Curve
 
     def __call__(self, calls: Calls) -> np.ndarray:
-        confidence = np.minimum(self.right(calls.features), self.not_junk(calls.features))
+        right, not_junk = self.right(calls.features), self.not_junk(calls.features)
+        confidence = np.where(not_junk < 0.5, np.minimum(right, VETOED), right)
         return np.where(calls.matches["family"] >= 0, confidence, 0)
 
     @classmethod
     def fit(cls, proteins: list[Outcome], junk: Outcome) -> "Calibration":
-        size = sum(len(outcome.truth) for outcome in proteins)
-        right = [outcome.right for outcome in proteins]
-        members = [
-            Outcome(_only(o.calls, o.right), o.truth[o.right], o.share * o.right.mean())
-            for o in proteins
-            if o.right.any()
-        ]
-        costly = Outcome(junk.calls, junk.truth, JUNK_COST)
-        return cls(
-            _fit([*proteins, junk], [*right, junk.right], size),
-            _fit([*members, costly], [o.right for o in (*members, costly)], size),
-        )
+        outcomes, size = [*proteins, junk], sum(len(outcome.truth) for outcome in proteins)
+        features, right = _joined(outcomes), np.concatenate([o.right for o in outcomes])
+        weights = np.concatenate([np.full(len(o.truth), size * o.share / len(o.truth)) for o in outcomes])
+        knots = {
+            name: np.unique(np.r_[x.min(), np.quantile(x[:size], KNOTS)].round(4))
+            for name, x in features.items()
+        }
+        against_junk = weights * right
+        against_junk[size:] = JUNK_COST * size / len(junk.truth)
+        return cls(*(Curve.fit(features, right, own, knots) for own in (weights, against_junk)))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":
         return cls(**{name: Curve(**curve) for name, curve in stored.items()})
-
-
-def _only(calls: Calls, rows: np.ndarray) -> Calls:
-    return Calls(calls.matches[rows], {name: x[rows] for name, x in calls.features.items()})

@@ -16,12 +16,13 @@ from famnet.settings import checked
 from famnet.sources.tables import Dataset
 
 
-def read_background(path: StrPath | None, dataset: Dataset) -> Packed | None:
+def read_background(path: StrPath | None, data: TrainingSet) -> Packed | None:
     """Proteins of no family. Those that are in the training data are plainly not, and are left out."""
     if path is None:
         return None
-    sequences = {record.sequence for record in read_fasta(path) if record.valid}
-    members = sequences.intersection(dataset.proteins.sequence)
+    given = Packed.of(record.sequence for record in read_fasta(path) if record.valid)
+    sequences = set(map(given.text, range(len(given))))
+    members = sequences.intersection(map(data.sequences.text, range(len(data.sequences))))
     if members:
         log.warning(f"Background proteins left out, as they are in the families: {len(members):,}")
     if sequences == members:
@@ -44,7 +45,8 @@ def train(
     if not 0 <= seed < 2**32:
         raise FamnetError(f"seed must lie between 0 and {2**32 - 1}")
     device = pick_device(device) if "network" in kind.stages else "cpu"
-    outsiders, data = read_background(background, dataset), TrainingSet.of(dataset, seed)
+    data = TrainingSet.of(dataset, seed)
+    outsiders = read_background(background, data)
     profiles = network = None
     if "profiles" in kind.stages:
         profiles = stages.build_profiles(data, settings, threads)

@@ -14,7 +14,7 @@ from famnet.networks.graph import GraphedStep
 from famnet.networks.settings import TrainingSettings
 from famnet.runtime import progress
 
-VIEWS_PER_FAMILY, FEWEST_VIEWS, FEWEST_EPOCHS = 2000, 100_000, 5
+VIEWS_PER_FAMILY, FEWEST_VIEWS, FEWEST_EPOCHS = 3000, 100_000, 5
 
 
 def default_epochs(proteins: int, families: int) -> int:

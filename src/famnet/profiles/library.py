@@ -91,23 +91,29 @@ class Library:
                 self._gumbel[family] = hmm.evalue_parameters.v_mu, hmm.evalue_parameters.v_lambda
 
     def _viterbi(
-        self, sequences: Packed, rows: np.ndarray, families: np.ndarray, reverse: bool
+        self, sequences: Packed, rows: np.ndarray, families: np.ndarray, gapped: bool = True
     ) -> tuple[np.ndarray, np.ndarray]:
         self._unpack(families)
         profiles = self._packed, self._packed_at, self.columns
         pairs = families.astype(np.int64), rows.astype(np.int64)
-        return viterbi.score_pairs(profiles, (sequences.codes, sequences.offsets), *pairs, reverse)
+        return viterbi.score_pairs(profiles, (sequences.codes, sequences.offsets), *pairs, gapped)
+
+    def ungapped(self, sequences: Packed, rows: np.ndarray, families: np.ndarray) -> np.ndarray:
+        """The bits of the best ungapped stretch of sequence `rows[i]` against `families[i, k]`."""
+        pairs = np.repeat(rows, families.shape[1]), families.ravel()
+        return self._viterbi(sequences, *pairs, gapped=False)[0].reshape(families.shape)
 
     def score(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
         """`matches[i]` with the Viterbi score of sequence `rows[i]`, not yet corrected."""
         scored = matches.copy()
-        scored["bits"], spans = self._viterbi(sequences, rows, matches["family"], False)
+        scored["bits"], spans = self._viterbi(sequences, rows, matches["family"])
         scored["start"], scored["stop"], scored["evidence"] = *spans.T, VITERBI
         return scored
 
     def correct(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
         """Take off what composition alone scores, which the reversed protein shows; add e-values."""
-        reversed_bits = self._viterbi(sequences, rows, matches["family"], True)[0]
+        backward = sequences.take(rows).backward()
+        reversed_bits = self._viterbi(backward, np.arange(len(rows)), matches["family"])[0]
         corrected = matches.copy()
         corrected["bits"] -= np.logaddexp2(0, reversed_bits - BIAS_PRIOR_BITS)
         location, slope = self._gumbel[matches["family"]].T
