@@ -1,11 +1,14 @@
 """What the benchmarks share: their data, a clock, and a table of results."""
 
 import argparse
+import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+
+from famnet.sources.tables import FAMILY_COLUMNS, Dataset
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -31,6 +34,18 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def write_fasta(path: Path, table: pd.DataFrame) -> Path:
     path.write_text("".join(f">{row.id}\n{row.sequence}\n" for row in table.itertuples()))
     return path
+
+
+def run(*command: object, **options: object) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-3000:]}")
+    return done.stdout + done.stderr
+
+
+def dataset(table: pd.DataFrame) -> Dataset:
+    families = table[["family"]].drop_duplicates().reindex(columns=FAMILY_COLUMNS, fill_value="")
+    return Dataset(table[["id", "family", "sequence"]].reset_index(drop=True), families)
 
 
 def show(rows: list[dict]) -> None:

@@ -65,15 +65,18 @@ def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -
     return np.maximum(sequences.lengths, 1) / families.length.to_numpy()[best["family"]]
 
 
+def recognition(best: np.ndarray, reading: "Reading") -> dict[str, np.ndarray]:
+    """How well the network knows the protein as the chosen family's."""
+    log_p = np.clip(reading.log_p[np.arange(len(best)), best["family"]].astype(float), -20, -1e-5)
+    return {"log_odds": log_p - np.log(-np.expm1(log_p)), "resemblance": reading.resemblance}
+
+
 def network_features(
     best: np.ndarray, reading: "Reading", sequences: Packed, families: pd.DataFrame
 ) -> dict[str, np.ndarray]:
     log_ratio = np.log(_length_ratio(best, sequences, families))
-    log_p = np.clip(best["log_p"].astype(float), -20, -1e-5)
-    return {
-        "log_odds": log_p - np.log(-np.expm1(log_p)),
+    return recognition(best, reading) | {
         "logit": reading.logit,
-        "resemblance": reading.resemblance,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
         "complexity": _complexity(sequences.codes, sequences.offsets),

@@ -7,7 +7,7 @@ import numpy as np
 
 from famnet.methods.base import Calls
 from famnet.methods.deepfam import DeepFam
-from famnet.methods.evidence import best_of, network_matches, overlapping, profile_features, without
+from famnet.methods.evidence import best_of, network_matches, overlapping, profile_features, recognition, without
 from famnet.networks.settings import MotifSettings
 from famnet.profiles.library import VITERBI, Library
 from famnet.profiles.settings import ProfileSettings
@@ -128,4 +128,5 @@ class Famnet(DeepFam):
             best, margin = self._settle(sequences, self._shortlist(sequences, reading.log_p, hidden))
         else:
             best, margin = self._search(sequences, reading.log_p, hidden)
-        return Calls(best, profile_features(best, margin, sequences, self.parts.families))
+        features = profile_features(best, margin, sequences, self.parts.families)
+        return Calls(best, features | recognition(best, reading))

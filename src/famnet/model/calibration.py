@@ -11,7 +11,7 @@ THRESHOLD = 0.5
 VETOED = 0.45  # the most that a call gets which junk could have earned
 OUTSIDERS = 0.5  # the share of proteins that is assumed to belong to none of the families
 KNOTS = np.array([0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1])  # quantiles among proteins
-RIDGE = 0.3
+RIDGE = 0.5
 JUNK_COST = 20  # one junk sequence with a family is as bad as this many proteins without
 
 Features = dict[str, np.ndarray]

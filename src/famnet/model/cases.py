@@ -9,10 +9,10 @@ from famnet.sequences.packed import Packed, offsets_of
 from famnet.sequences.variation import cropped, decoys, mutated
 
 CASES, DECOYS = 1000, 3000
-FRAGMENTS, FUSED = 0.2, 0.02  # assumed shares of proteins
+FRAGMENTS, DISTANT, FUSED = 0.2, 0.02, 0.02  # assumed shares of the members
 JUNK = 0.01
 SHORTEST_FRAGMENT = 0.25
-MOST_MUTATED = 0.9  # substitutions per residue in stand-ins, which leaves about 40% identity
+MOST_MUTATED = 0.9  # substitutions per residue, which leaves about 40% identity
 FEWEST_VALIDATION = 30
 
 
@@ -23,8 +23,8 @@ class Cases(NamedTuple):
     hidden: np.ndarray | None = None
 
 
-def stand_ins(sequences: Packed, labels: np.ndarray, rng: np.random.Generator) -> tuple:
-    """Mutated training proteins, for data too small to spare validation proteins."""
+def relatives(sequences: Packed, labels: np.ndarray, rng: np.random.Generator) -> tuple:
+    """Mutated copies, with their labels: members further from training than any at hand."""
     rows = rng.integers(len(labels), size=CASES // 4)
     rates = rng.uniform(0.2, MOST_MUTATED, len(rows))
     return mutated(sequences.take(rows), rates, rng), labels[rows]
@@ -64,7 +64,8 @@ def protein_cases(
 
     members, part, fused = 1 - OUTSIDERS, draw(len(labels), CASES // 2), draw(len(labels), CASES // 10)
     cases = [
-        Cases(sequences, labels, members * (1 - FRAGMENTS - FUSED)),
+        Cases(sequences, labels, members * (1 - FRAGMENTS - DISTANT - FUSED)),
+        Cases(*relatives(sequences, labels, rng), members * DISTANT),
         Cases(_fragments(sequences, part, rng), labels[part], members * FRAGMENTS),
         Cases(_fused(sequences, fused, rng), labels[fused], members * FUSED),
     ]

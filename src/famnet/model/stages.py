@@ -89,7 +89,7 @@ def calibrate(
     sequences, labels = data.part(data.held_out)
     real = len(labels)
     if real < cases.FEWEST_VALIDATION:
-        extra, extra_labels = cases.stand_ins(*data.part(~data.held_out), rng)
+        extra, extra_labels = cases.relatives(*data.part(~data.held_out), rng)
         sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
     kinds = [*cases.protein_cases(sequences, labels, background, rng), cases.junk_cases(sequences, rng)]
 

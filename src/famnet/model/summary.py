@@ -17,7 +17,7 @@ def validate(
     names, right = np.append(families.family.to_numpy(object), None), called == labels
     table = pd.DataFrame({"family": names[labels], "called": names[called], "right": right})
     own = table.groupby("family").right.agg(right="sum", of="size").reset_index()
-    weak = own[own.right < WEAK * own.of].assign(wrong=own.of - own.right)
+    weak = own.assign(wrong=own.of - own.right)[own.right < WEAK * own.of]
     confused = table[~right].groupby(["family", "called"]).size().rename("times").reset_index()
     return {
         "right": int(right.sum()),

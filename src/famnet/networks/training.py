@@ -27,7 +27,7 @@ class Trainer:
     """Fits `network(codes, offsets) -> logits`. L2 acts on `network.head.output.weight`."""
 
     def __init__(self, network: Any, settings: TrainingSettings, device: torch.device) -> None:
-        self.network, self.settings, self.device = network.to(device).train(), settings, device
+        self.network, self.settings, self.device = network.to(device), settings, device
         graphed = network.graphable
         last = network.head.output.weight
         others = [p for p in network.parameters() if p.requires_grad and p is not last]
@@ -61,6 +61,7 @@ class Trainer:
         steps = math.ceil(len(examples.labels) / settings.batch_size)
         epochs = settings.epochs or default_epochs(steps * settings.batch_size, examples.families)
         curve: list[float] = []
+        self.network.train()
         with progress("Training", total=epochs * steps, unit="batch") as bar:
             for epoch in range(epochs):
                 self.loss.zero_()

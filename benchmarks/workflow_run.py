@@ -1,0 +1,81 @@
+"""Run the workflow on a mirror served on loopback: are its counts right, and what reruns?"""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+from common import run, seconds, show
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def snakemake(work: Path, config: dict, *targets: str) -> str:
+    (work / "own.json").write_text(json.dumps(config))
+    options = "--cores", 64, "--resources", "gpu=1", "--configfile", "own.json"
+    return run(sys.executable, "-m", "famnet", "workflow", *targets, *options, cwd=work)
+
+
+def check_counts(work: Path, mirror: str, expected: dict) -> None:
+    wanted = {
+        f"{source}-{least}": (source, int(least), expected[source]["single_family_proteins"], kept)
+        for source in ("cog2014", "cog2020", "cog2024")
+        for least, kept in expected[source]["length_at_most_1000_by_min_family_size"].items()
+        if kept["proteins"]
+    }
+    datasets = {
+        name: {"source": source, "max_length": 1000, "min_family_size": least}
+        for name, (source, least, _, _) in wanted.items()
+    }
+    snakemake(work, {"mirror": mirror, "run": list(datasets), "datasets": datasets}, "datasets")
+    rows = []
+    for name, (_, _, single, kept) in wanted.items():
+        counts = json.loads((work / "results/datasets" / name / "counts.json").read_text())
+        found = counts[1]["proteins"], counts[-1]["proteins"], counts[-1]["families"]
+        equal = found == (single, kept["proteins"], kept["families"])
+        rows.append({"dataset": name, "one COG, kept, families": found, "as expected": equal})
+    show(rows)
+
+
+def check_reruns(work: Path, mirror: str) -> None:
+    config = {
+        "mirror": mirror,
+        "run": ["cog-100"],
+        "shards": 2,
+        "datasets": {"cog-100": {"min_family_size": 50}},
+        "methods": {"deepfam": {"epochs": 3}, "famnet": {"epochs": 10}},
+    }
+    print(f"first run: {seconds(lambda: snakemake(work, config)):.0f} s")
+    print((work / "results/metrics.tsv").read_text())
+    print("second run does nothing:", "Nothing to be done" in snakemake(work, config))
+    config["methods"]["deepfam"]["epochs"] = 2
+    output = snakemake(work, config)
+    print("after changing deepfam, rules:", sorted(set(re.findall(r"rule (\w+):", output))))
+    print("and methods:", sorted(set(re.findall(r"method=(\w+)", output))))
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--data", type=Path, required=True, help="a mirror with expected.json")
+    arguments.add_argument("--work", type=Path, help="keeps the results")
+    args = arguments.parse_args()
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=args.data))
+    Thread(target=server.serve_forever, daemon=True).start()
+    mirror = f"http://127.0.0.1:{server.server_port}"
+    with tempfile.TemporaryDirectory() as folder:
+        work = args.work or Path(folder)
+        work.mkdir(exist_ok=True)
+        check_counts(work, mirror, json.loads((args.data / "expected.json").read_text()))
+        check_reruns(work, mirror)
+
+
+if __name__ == "__main__":
+    main()
