@@ -47,9 +47,13 @@ def derived(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def calibration_error(test: pd.DataFrame, outside: pd.DataFrame) -> float:
     """Over ten bins, with outsiders weighted to their stated share."""
-    both = pd.concat([test.assign(w=(1 - OUTSIDERS) / len(test)), outside.assign(w=OUTSIDERS / len(outside))])
+    both = pd.concat(
+        [test.assign(w=(1 - OUTSIDERS) / len(test)), outside.assign(w=OUTSIDERS / len(outside))]
+    )
     gaps = both.w * (both.confidence - (both.predicted == both.family))
-    return gaps.groupby(np.minimum(both.confidence.to_numpy() * 10, 9).astype(int)).sum().abs().sum()
+    return (
+        gaps.groupby(np.minimum(both.confidence.to_numpy() * 10, 9).astype(int)).sum().abs().sum()
+    )
 
 
 def scores(calls: dict[str, pd.DataFrame], threshold: float) -> dict[str, float]:
@@ -83,8 +87,14 @@ def own_rows(method: str, known: pd.DataFrame, sets: dict, work: Path, threads: 
                 )
             if name in ("test", "outside"):
                 rates[f"{name}/s"] = len(own) / (time.perf_counter() - start)
-        error = {"ECE %": 100 * calibration_error(calls["test"], calls["outside"])} if "outside" in sets else {}
-        rows.append({"method": f"{method} {mode}", **scores(calls, THRESHOLD), **error, **rates, **trained})
+        error = (
+            {"ECE %": 100 * calibration_error(calls["test"], calls["outside"])}
+            if "outside" in sets
+            else {}
+        )
+        rows.append(
+            {"method": f"{method} {mode}", **scores(calls, THRESHOLD), **error, **rates, **trained}
+        )
     return rows
 
 
@@ -109,7 +119,9 @@ def peer_row(peer: str, known: pd.DataFrame, sets: dict, work: Path, threads: in
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--split", choices=["genomes", "swissprot", "swissprot-open"], default="genomes")
+    arguments.add_argument(
+        "--split", choices=["genomes", "swissprot", "swissprot-open"], default="genomes"
+    )
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
     own, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
     arguments.add_argument("--methods", nargs="+", choices=own + others, default=own + others)
@@ -121,7 +133,9 @@ def main() -> None:
     sets = {"test": test}
     if len(outside):
         sets |= {"outside": outside} | derived(test.sample(min(len(test), 10_000), random_state=0))
-    print(f"{threads} threads; {len(known):,} training proteins in {known.family.nunique()} families")
+    print(
+        f"{threads} threads; {len(known):,} training proteins in {known.family.nunique()} families"
+    )
     print(", ".join(f"{name}: {len(table):,}" for name, table in sets.items()))
     rows = []
     for name in args.methods:

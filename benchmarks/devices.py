@@ -15,7 +15,9 @@ def main() -> None:
         models = {device: Annotator(stored, device) for device in ("cpu", "cuda")}
         for mode in modes:
             row = {"method": f"{method} {mode}"}
-            cpu, gpu = (m.predict(queries.sequence, mode=mode).family.fillna("") for m in models.values())
+            cpu, gpu = (
+                m.predict(queries.sequence, mode=mode).family.fillna("") for m in models.values()
+            )
             row["same call %"] = 100 * (cpu == gpu).mean()
             cpu, gpu = (
                 m.predict(queries.sequence[tested], mode=mode, min_confidence=0).family.to_numpy()
@@ -24,7 +26,9 @@ def main() -> None:
             row["same best family, test %"] = 100 * (cpu == gpu).mean()
             row["accuracy %"] = 100 * (gpu == queries.family[tested].to_numpy()).mean()
             for device, model in models.items():
-                taken = seconds(lambda model=model, mode=mode: model.predict(queries.sequence, mode=mode))
+                taken = seconds(
+                    lambda model=model, mode=mode: model.predict(queries.sequence, mode=mode)
+                )
                 row[f"{device}/s"] = len(queries) / taken
             rows.append(row)
     print(f"{len(queries):,} proteins, of which {tested.sum():,} are test proteins")

@@ -25,12 +25,24 @@ def profiles(table: pd.DataFrame) -> pd.DataFrame:
 def building(name: str, table: pd.DataFrame, work: Path) -> dict:
     def baseline() -> None:
         for _, members in table.groupby("family"):
-            run(find_muscle(), "-quiet", "-in", write_fasta(work / "f.faa", members), "-out", work / "f.afa")
+            run(
+                find_muscle(),
+                "-quiet",
+                "-in",
+                write_fasta(work / "f.faa", members),
+                "-out",
+                work / "f.afa",
+            )
             run("hmmbuild", "--amino", "--cpu", 0, work / "f.hmm", work / "f.afa")
 
     task = f"build {table.family.nunique()} families of {name}, {len(table):,} proteins"
     ours = seconds(lambda: profiles(table), 2)
-    return {"task": task, "ours s": ours, "baseline": "MUSCLE + hmmbuild", "baseline s": seconds(baseline)}
+    return {
+        "task": task,
+        "ours s": ours,
+        "baseline": "MUSCLE + hmmbuild",
+        "baseline s": seconds(baseline),
+    }
 
 
 def searching(train: pd.DataFrame, test: pd.DataFrame, work: Path) -> list[dict]:
@@ -43,9 +55,16 @@ def searching(train: pd.DataFrame, test: pd.DataFrame, work: Path) -> list[dict]
         library.search(Packed.of(test.sequence))
 
     options = "--cpu", 0, "--noali", "-o", "/dev/null", "-Z", len(built), "--tblout", work / "hits"
-    row = {"task": f"search {len(test):,} proteins, {len(built)} families", "ours s": seconds(search, 2)}
+    row = {
+        "task": f"search {len(test):,} proteins, {len(built)} families",
+        "ours s": seconds(search, 2),
+    }
     return [
-        row | {"baseline": name, "baseline s": seconds(lambda name=name: run(name, *options, hmms, query), 2)}
+        row
+        | {
+            "baseline": name,
+            "baseline s": seconds(lambda name=name: run(name, *options, hmms, query), 2),
+        }
         for name in ("hmmsearch", "hmmscan")
     ]
 
@@ -57,7 +76,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         rows = [
-            building("cog_swissprot", every(swissprot[swissprot.split_random == "train"], 50), work),
+            building(
+                "cog_swissprot", every(swissprot[swissprot.split_random == "train"], 50), work
+            ),
             building("cog_genomes", every(train, 12), work),
             *searching(every(train, 3), test.sample(2000, random_state=0), work),
         ]

@@ -21,7 +21,9 @@ def network(settings: MotifSettings, sequences: Packed) -> torch.nn.Module:
     return motifs.build(settings, FAMILIES, frequencies)
 
 
-def training_rate(settings: MotifSettings, sequences: Packed, count: int, device: torch.device) -> float:
+def training_rate(
+    settings: MotifSettings, sequences: Packed, count: int, device: torch.device
+) -> float:
     """Through the real loop, so that making and moving batches counts."""
     labels = np.random.default_rng(0).integers(FAMILIES, size=count)
     examples = Examples(sequences.take(np.arange(count)), labels, FAMILIES)
@@ -30,10 +32,16 @@ def training_rate(settings: MotifSettings, sequences: Packed, count: int, device
 
 
 def prediction_rate(
-    settings: MotifSettings, sequences: Packed, count: int, size: int, device: torch.device, threads: int
+    settings: MotifSettings,
+    sequences: Packed,
+    count: int,
+    size: int,
+    device: torch.device,
+    threads: int,
 ) -> float:
     """Threads take whole batches, as in `famnet predict`. The batches are already on the device."""
-    read = network(settings, sequences).to(device).eval().reader()
+    model = network(settings, sequences).to(device).eval()
+    read = model.reader(size) if settings.literal else model.reader()
     parts = [sequences.take(rows) for rows in np.arange(count).reshape(-1, size)]
     batches = [[torch.from_numpy(a).to(device) for a in (p.codes, p.offsets)] for p in parts]
 
@@ -69,21 +77,33 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
     fast = MotifSettings(epochs=3 if gpu else 1)
     literal = replace(fast, literal=True, epochs=1)
-    print(f"{torch.cuda.get_device_name() if gpu else 'CPU'}; mean length {sequences.lengths.mean():.0f}")
+    print(
+        f"{torch.cuda.get_device_name() if gpu else 'CPU'}; mean length {sequences.lengths.mean():.0f}"
+    )
 
     rows = []
     for threads in [1] if gpu else [1, 2]:
 
-        def compare(task: str, ours: float, name: str, theirs: float, threads: int = threads) -> None:
+        def compare(
+            task: str, ours: float, name: str, theirs: float, threads: int = threads
+        ) -> None:
             rates = {"ours/s": ours, "baseline": name, "baseline/s": theirs, "ratio": ours / theirs}
             rows.append({"task": task, "threads": threads, **rates})
 
         with torch_threads(threads):
             ours = training_rate(fast, sequences, 19_000 if gpu else 4000, device)
-            compare("train", ours, "literal", training_rate(literal, sequences, 9000 if gpu else 100, device))
+            compare(
+                "train",
+                ours,
+                "literal",
+                training_rate(literal, sequences, 9000 if gpu else 100, device),
+            )
         ours = prediction_rate(fast, sequences, 16384, 8192 if gpu else 256, device, threads)
-        theirs = prediction_rate(literal, sequences, *((16384, 8192) if gpu else (192, 32)), device, threads)
-        compare("predict", ours, "literal", theirs)
+        for size in [2048] if gpu else [4, 8, 100]:
+            theirs = prediction_rate(
+                literal, sequences, 16384 if gpu else 200, size, device, threads
+            )
+            compare("predict", ours, f"literal, batch {size}", theirs)
         if not gpu:
             rate, size = deepnog_rate(sequences, threads)
             compare("predict", ours, f"DeepNOG, batch {size}", rate)

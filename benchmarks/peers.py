@@ -15,7 +15,9 @@ def diamond(train: pd.DataFrame, query: Path, work: Path, threads: int, *flags: 
     database, hits = work / "diamond.dmnd", work / "hits.tsv"
     if not database.exists():
         run("diamond", "makedb", "--in", write_fasta(work / "train.faa", train), "-d", database)
-    run("diamond", "blastp", "-d", database, "-q", query, "-o", hits, "-k", 1, "-p", threads, *flags)
+    run(
+        "diamond", "blastp", "-d", database, "-q", query, "-o", hits, "-k", 1, "-p", threads, *flags
+    )
     best = pd.read_csv(hits, sep="\t", names=["id", "hit"], usecols=[0, 1], dtype=str)
     return best.set_index("id").hit.map(train.set_index("id").family)
 

@@ -27,7 +27,9 @@ def noise(rng, length):
 def planted(count, seed):
     rng = np.random.default_rng(seed)
     labels = np.arange(count) % len(MOTIFS)
-    texts = [noise(rng, rng.integers(30)) + MOTIFS[k] + noise(rng, rng.integers(9, 30)) for k in labels]
+    texts = [
+        noise(rng, rng.integers(30)) + MOTIFS[k] + noise(rng, rng.integers(9, 30)) for k in labels
+    ]
     return Examples(Packed.of(texts), labels, len(MOTIFS))
 
 
@@ -93,7 +95,9 @@ def test_literal_layers_match_the_equations():
 
 
 def test_standardised_filters_have_batch_norms_mean_and_variance():
-    network = motifs.Fused(replace(SMALL, widths=(8,), filters=4), 2, np.r_[alphabet.BACKGROUND, 0, 0, 0, 0])
+    network = motifs.Fused(
+        replace(SMALL, widths=(8,), filters=4), 2, np.r_[alphabet.BACKGROUND, 0, 0, 0, 0]
+    )
     table, scale = (t.detach().numpy() for t in network._table_and_scale())
     windows = np.random.default_rng(0).choice(20, (200_000, 8), p=alphabet.BACKGROUND)
     scores = table[np.arange(8), windows].sum(1) * scale
@@ -103,9 +107,13 @@ def test_standardised_filters_have_batch_norms_mean_and_variance():
 
 def test_the_frozen_network_equals_the_trained_one(arrays):
     network = motifs.Fused(SMALL, 3, np.zeros(24)).eval()
-    network.load_state_dict({n: torch.from_numpy(arrays[f"network.{n}"]) for n in network.state_dict()})
+    network.load_state_dict(
+        {n: torch.from_numpy(arrays[f"network.{n}"]) for n in network.state_dict()}
+    )
     batch = tensors(planted(50, 1).sequences)
-    torch.testing.assert_close(network.reader()(*batch)[1], network(*batch).float(), atol=0.1, rtol=0.02)
+    torch.testing.assert_close(
+        network.reader()(*batch)[1], network(*batch).float(), atol=0.1, rtol=0.02
+    )
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -119,7 +127,9 @@ def test_a_prediction_depends_on_neither_batch_nor_threads(arrays, device):
 
 
 def test_a_motif_is_found_anywhere_in_a_protein_longer_than_training_saw(arrays):
-    sequences = Packed.of("G" * place + MOTIFS[1] + "G" * (500 - place) for place in range(0, 501, 19))
+    sequences = Packed.of(
+        "G" * place + MOTIFS[1] + "G" * (500 - place) for place in range(0, 501, 19)
+    )
     log_p = classifier.Classifier(arrays, SMALL, "cpu").read(sequences).log_p
     assert (log_p[:, 1] > np.log(0.5)).all()
 
@@ -144,7 +154,9 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
     real = {(label, *codes) for label, codes, _ in seen if label < 2}
     assert real == {(0, 0), (0, 2), (1, 1), (1, 3)}
     assert max(length for _, _, length in seen) == 80
-    np.testing.assert_allclose(np.bincount([s[0] for s in seen]) / len(seen), [0.45, 0.45, 0.1], atol=0.04)
+    np.testing.assert_allclose(
+        np.bincount([s[0] for s in seen]) / len(seen), [0.45, 0.45, 0.1], atol=0.04
+    )
 
 
 def test_default_training_follows_families_not_proteins():

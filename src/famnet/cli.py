@@ -26,7 +26,9 @@ def _train(args: argparse.Namespace) -> None:
         except yaml.YAMLError:
             raise FamnetError(f"--set {name}: cannot read the value {value!r}") from None
     options = "out", "method", "seed", "background", "force", "threads", "device", "families"
-    model = train(args.fasta, args.labels, **{name: getattr(args, name) for name in options} | settings)
+    model = train(
+        args.fasta, args.labels, **{name: getattr(args, name) for name in options} | settings
+    )
     print(summary.as_text([*summary.results(model.info), ("Saved in", args.out)]))
 
 
@@ -38,7 +40,9 @@ def _predict(args: argparse.Namespace) -> None:
     options = model.options(args.mode, args.min_confidence, args.align, args.threads)
     outputs = {"out": args.out, "counts": args.counts, "summary": args.summary}
     tally = annotate(model, args.inputs, options, model_folder=args.model, **outputs)
-    log.info(f"{tally} ({options.mode}, {model.method.device}, {time.perf_counter() - started:.1f} s)")
+    log.info(
+        f"{tally} ({options.mode}, {model.method.device}, {time.perf_counter() - started:.1f} s)"
+    )
 
 
 def _info(args: argparse.Namespace) -> None:
@@ -85,7 +89,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", metavar="DIR", required=True, help="the model directory to write")
     add("--method", default="famnet", help="famnet (default), deepfam or phmm")
     add("--epochs", metavar="N", type=int, help="famnet's default follows the data")
-    add("--set", metavar="NAME=VALUE", action="append", default=[], help="any setting of the method")
+    add(
+        "--set", metavar="NAME=VALUE", action="append", default=[], help="any setting of the method"
+    )
     add("--seed", metavar="N", type=int, default=0, help="default: 0")
     add("--background", metavar="FASTA", help="proteins that belong to none of the families")
     add("--force", action="store_true", help="replace a model that is already in --out")
@@ -125,7 +131,9 @@ def main() -> int:
         args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains at exit
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python complains at exit
     except (FamnetError, OSError) as error:
         print(f"famnet: error: {error}", file=sys.stderr)
         return 1

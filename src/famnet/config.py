@@ -69,7 +69,9 @@ class Config(Settings):
 
     def dataset(self, name: str) -> DatasetConfig:
         if name not in self.datasets:
-            raise FamnetError(f"there is no dataset {name!r}; the config has {', '.join(self.datasets)}")
+            raise FamnetError(
+                f"there is no dataset {name!r}; the config has {', '.join(self.datasets)}"
+            )
         return self.datasets[name]
 
     def settings(self, method: str) -> dict[str, Any]:

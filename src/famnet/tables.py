@@ -25,7 +25,9 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 def _write_text(chunks: Iterable[pd.DataFrame], file: IO[bytes], separator: str) -> None:
     for number, chunk in enumerate(chunks):
-        text = _as_text(chunk).to_csv(sep=separator, index=False, header=not number, lineterminator="\n")
+        text = _as_text(chunk).to_csv(
+            sep=separator, index=False, header=not number, lineterminator="\n"
+        )
         file.write(text.encode(errors="surrogateescape"))
     file.flush()
 

@@ -64,7 +64,9 @@ class Annotator(Model):
         if min_confidence is None:
             min_confidence = self.info["confidence"]["threshold"]
         if not 0 <= min_confidence <= 1:
-            raise FamnetError(f"the least confidence must lie between 0 and 1, not {min_confidence}")
+            raise FamnetError(
+                f"the least confidence must lie between 0 and 1, not {min_confidence}"
+            )
         if align and self.profiles is None:
             raise FamnetError(f"a {self.info['method']} model has no profiles to align to")
         return Options(self.pick_mode(mode), min_confidence, align, usable_threads(threads))
@@ -95,7 +97,9 @@ class Annotator(Model):
     def stream(self, sources: Iterable[Source], options: Options) -> Iterator[Chunk]:
         """At least one chunk, so that even no input gives the columns."""
         chunks = _chunks(sources, chunk_size(self.method, options.mode), options.threads)
-        done = in_threads(self.method, lambda own: self._annotate(own, options), chunks, options.threads)
+        done = in_threads(
+            self.method, lambda own: self._annotate(own, options), chunks, options.threads
+        )
         yield next(done, None) or self._annotate([], options)
         yield from done
 
@@ -116,7 +120,9 @@ class Annotator(Model):
             matches[rows] = self.profiles.align(sequences, rows, matches[rows])
 
         found = [(entries[row][0], matches["family"][row]) for row in np.flatnonzero(assigned)]
-        found += [(entries[row][0], f) for row, hits in also.items() for f in {hit[0] for hit in hits}]
+        found += [
+            (entries[row][0], f) for row, hits in also.items() for f in {hit[0] for hit in hits}
+        ]
         return Chunk(self._table(entries, matches, confidence, assigned, also), found)
 
     def _table(
@@ -133,9 +139,15 @@ class Annotator(Model):
         others: list[str | None] = [None] * len(entries)
         for row, hits in also.items():
             others[row] = ";".join(f"{names[f]}:{start + 1}-{stop}" for f, start, stop in hits)
-        status = np.where(assigned, "assigned", np.where(np.isnan(confidence), "invalid", "unknown"))
+        status = np.where(
+            assigned, "assigned", np.where(np.isnan(confidence), "invalid", "unknown")
+        )
         described = {
-            column: _text(self.families[column].array.take(matches["family"], allow_fill=True, fill_value="").tolist())
+            column: _text(
+                self.families[column]
+                .array.take(matches["family"], allow_fill=True, fill_value="")
+                .tolist()
+            )
             for column in ("family", "group", "description")
         }
         return pd.DataFrame({

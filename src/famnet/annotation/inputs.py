@@ -30,11 +30,16 @@ def sample_names(paths: list[StrPath]) -> list[str]:
     if repeated := [path for path, times in Counter(full).items() if times > 1]:
         raise FamnetError(f"{repeated[0]} is given twice")
     stems = Counter((path.parent, _stem(path)) for path in full)
-    parts = [(*p.parent.parts[1:], _stem(p) if stems[p.parent, _stem(p)] == 1 else p.name) for p in full]
+    parts = [
+        (*p.parent.parts[1:], _stem(p) if stems[p.parent, _stem(p)] == 1 else p.name) for p in full
+    ]
     names = [own[-1] for own in parts]
     for depth in range(2, max(map(len, parts), default=0) + 1):
         times = Counter(names)
-        names = [n if times[n] == 1 else "/".join(own[-depth:]) for n, own in zip(names, parts, strict=True)]
+        names = [
+            n if times[n] == 1 else "/".join(own[-depth:])
+            for n, own in zip(names, parts, strict=True)
+        ]
     return names
 
 
@@ -74,7 +79,9 @@ def object_sources(inputs: Any) -> list[Source]:
 
     if isinstance(inputs, Mapping):
         return [("input", [clean(str(k), str(getattr(v, "seq", v))) for k, v in inputs.items()])]
-    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord) or not isinstance(inputs, Iterable)
+    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord) or not isinstance(
+        inputs, Iterable
+    )
     items = [(_is_path(item), n, item) for n, item in enumerate([inputs] if single else inputs, 1)]
     files = iter(file_sources([item for is_path, _, item in items if is_path]))
     sources: list[Source] = []

@@ -11,7 +11,12 @@ COVERAGE = 0.5  # of the profile: a domain that two families share is not a seco
 
 
 def second_families(
-    model: Model, sequences: Packed, rows: np.ndarray, calls: np.ndarray, mode: str, threshold: float
+    model: Model,
+    sequences: Packed,
+    rows: np.ndarray,
+    calls: np.ndarray,
+    mode: str,
+    threshold: float,
 ) -> dict[int, list[tuple[int, int, int]]]:
     """For those of `rows` that have any, (family, start, stop) in order along the protein.
 

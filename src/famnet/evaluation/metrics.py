@@ -9,7 +9,10 @@ COLUMNS = ["dataset", "split", "method", "fold", "level", "metric", "value"]
 
 def score(predictions: pd.DataFrame) -> dict[str, float]:
     """As fractions of the test proteins. No prediction counts as wrong."""
-    right, assigned = predictions.predicted == predictions.family, predictions.confidence >= THRESHOLD
+    right, assigned = (
+        predictions.predicted == predictions.family,
+        predictions.confidence >= THRESHOLD,
+    )
     return {
         "accuracy": right.mean(),
         "assigned_right": (assigned & right).mean(),

@@ -8,7 +8,9 @@ from famnet.model.scoring import call_all
 from famnet.sequences.packed import Packed
 
 
-def predict(model: Model, proteins: pd.DataFrame, threads: int, mode: str | None = None) -> pd.DataFrame:
+def predict(
+    model: Model, proteins: pd.DataFrame, threads: int, mode: str | None = None
+) -> pd.DataFrame:
     """id, family, predicted (empty if the method finds nothing) and confidence."""
     mode = model.pick_mode(mode)
     calls = call_all(model.method, Packed.of(proteins.sequence), mode, threads)

@@ -24,7 +24,7 @@ GROUP = 64  # sequences whose results stay in the cache while the filters pass o
 
 
 def _widest_part(context: Any) -> int:
-    return registers(context)[1] * 3 // 4
+    return registers(context)[1] - 4  # the rest hold the best sums and their windows
 
 
 @intrinsic
@@ -49,25 +49,39 @@ def _emit_pass(
             b.store(b.add(b.load(sums[k - 1]), v.load(row, k)), sums[k])
         b.store(v.load(row), sums[0])
 
-    with cgutils.for_range(b, INT64(width - 1)) as loop:
+    def complete(window: ir.Value, total: ir.Value) -> None:
+        finish(window, total if carried is None else b.add(total, v.load(carried, window)))
+
+    # Short of a whole segment, only padding follows: the sums still in registers are complete.
+    overhang = INT64(width - 1)
+    at_end = b.and_(
+        b.icmp_signed("<", windows, INT64(SEGMENT)), b.icmp_signed(">=", windows, overhang)
+    )
+    fed = b.select(at_end, b.sub(windows, overhang), windows)
+    with cgutils.for_range(b, overhang) as loop:
         feed(loop.index)
-    with cgutils.for_range(b, windows) as loop:
-        feed(b.add(loop.index, INT64(width - 1)))
-        total = b.load(sums[-1])
-        finish(loop.index, total if carried is None else b.add(total, v.load(carried, loop.index)))
+    with cgutils.for_range(b, fed) as loop:
+        feed(b.add(loop.index, overhang))
+        complete(loop.index, b.load(sums[-1]))
+    with b.if_then(at_end):
+        for k, total in enumerate(reversed(sums[:-1])):
+            complete(b.add(fed, INT64(k)), b.load(total))
 
 
 @intrinsic(prefer_literal=True)
 def _scan_part(  # type: ignore[no-untyped-def]
-    typing, table, table_at, codes, codes_at, windows, width, first, last, work, locate
+    typing, table, table_at, codes, codes_at, windows, width, ends, work, locate
 ) -> Any:
-    """work[0] and work[1] get the best sums and their windows; the rest carries sums."""
+    """`ends` says if the part is a filter's first, and its last.
+
+    work[0] and work[1] get the best sums and their windows; the rest carries sums between parts.
+    """
 
     def emit(context: Any, b: Any, signature: Any, arguments: Any) -> None:
-        table, table_at, codes, codes_at, windows, width, first, last, work, _ = pointers(
+        table, table_at, codes, codes_at, windows, width, ends, work, _ = pointers(
             context, b, signature, arguments
         )
-        v = Vectors(b, registers(context)[0])
+        v, (first, last) = Vectors(b, registers(context)[0]), cgutils.unpack_tuple(b, ends)
         rows, codes = b.gep(table, [table_at]), b.gep(codes, [codes_at])
         carried = v.row(work, INT64(2), 1)
         top, top_at, at = v.variable(LOWEST), v.variable(0), v.variable(0)
@@ -85,15 +99,15 @@ def _scan_part(  # type: ignore[no-untyped-def]
         for size in range(STEP, _widest_part(context) + 1, STEP):
             with b.if_then(b.icmp_signed("==", width, INT64(size))), b.if_else(first) as starts:
                 for start, source in zip(starts, (None, carried), strict=True):
-                    with start, b.if_else(last) as ends:
-                        for end, finish in zip(ends, (pool, carry), strict=True):
+                    with start, b.if_else(last) as stops:
+                        for end, finish in zip(stops, (pool, carry), strict=True):
                             with end:
                                 _emit_pass(v, size, rows, codes, windows, source, finish)
         v.store(b.load(top), work, 0)
         v.store(b.load(top_at), work, 1)
 
-    size, flag = numba.int64, numba.boolean
-    return numba.void(table, size, codes, size, size, size, flag, flag, work, locate), emit
+    size = numba.int64
+    return numba.void(table, size, codes, size, size, size, ends, work, locate), emit
 
 
 @numba.njit(cache=True)
@@ -149,40 +163,40 @@ def _pad(codes: np.ndarray, offsets: np.ndarray, gap: int, padding: int) -> np.n
 def _scan(filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, rows: tuple) -> None:
     scores, units, banks, parts, symbols = filters
     padded, offsets, gap = batch
-    lanes = _layout()[0]
-    work = aligned_zeros((2 + SEGMENT) * lanes)
-    count, locate = best.shape[2], where.size > 0
+    lanes, locate = _layout()[0], where.size > 0
+    work, tap_size = aligned_zeros((2 + SEGMENT) * lanes), (symbols + 1) * lanes
     for group in range(rows[0], rows[1], GROUP):
         block_at = 0
         for bank in range(len(banks)):
             first, last = banks[bank, 2], banks[bank, 3]
-            for f in range(0, count, lanes):
+            for f in range(0, best.shape[2], lanes):
                 for i in range(group, min(group + GROUP, rows[1])):
                     length = max(1, offsets[i + 1] - offsets[i])
                     for segment in range(0, length, SEGMENT):
-                        windows = min(SEGMENT, length - segment)
+                        windows, start = (
+                            min(SEGMENT, length - segment),
+                            offsets[i] + i * gap + segment,
+                        )
                         for p in range(first, last + 1):
                             tap, size = parts[p, 0], parts[p, 1]
-                            at = block_at + tap * (symbols + 1) * lanes
-                            start = offsets[i] + i * gap + segment + tap
-                            begins, ends = p == first, p == last
+                            at, ends = block_at + tap * tap_size, (p == first, p == last)
                             if locate:
                                 _scan_part(
-                                    scores, at, padded, start, windows, size, begins, ends, work, 1
+                                    scores, at, padded, start + tap, windows, size, ends, work, 1
                                 )
                             else:
                                 _scan_part(
-                                    scores, at, padded, start, windows, size, begins, ends, work, 0
+                                    scores, at, padded, start + tap, windows, size, ends, work, 0
                                 )
-                        # Unsigned indices spare numba's test for negative ones, and vectorise.
-                        for lane in range(np.uint64(min(lanes, count - f))):
+                        # Unsigned indices spare numba's test for negative ones.
+                        for lane in range(np.uint64(min(lanes, best.shape[2] - f))):
                             own = np.uint64(f) + lane
                             score = np.float32(work[lane]) * units[bank, own]
                             if segment == 0 or score > best[i, bank, own]:
                                 best[i, bank, own] = score
                                 if locate:
                                     where[i, bank, own] = segment + work[np.uint64(lanes) + lane]
-                block_at += (parts[last, 0] + parts[last, 1]) * (symbols + 1) * lanes
+                block_at += (parts[last, 0] + parts[last, 1]) * tap_size
 
 
 @numba.njit(parallel=True, cache=True)
@@ -271,7 +285,11 @@ class Filters:
         return best, where
 
     def gradient(
-        self, upstream: torch.Tensor, where: torch.Tensor, codes: torch.Tensor, offsets: torch.Tensor
+        self,
+        upstream: torch.Tensor,
+        where: torch.Tensor,
+        codes: torch.Tensor,
+        offsets: torch.Tensor,
     ) -> torch.Tensor:
         out, batch = torch.empty(self.shape), self._batch(codes, offsets)
         _threads()

@@ -112,7 +112,11 @@ class Filters:
         return best, where
 
     def gradient(
-        self, upstream: torch.Tensor, where: torch.Tensor, codes: torch.Tensor, offsets: torch.Tensor
+        self,
+        upstream: torch.Tensor,
+        where: torch.Tensor,
+        codes: torch.Tensor,
+        offsets: torch.Tensor,
     ) -> torch.Tensor:
         rows, symbols, filters = self.shape
         out = upstream.new_empty(self.shape)

@@ -53,7 +53,9 @@ class DeepFam(Method):
                 raise FamnetError("emitted needs profiles, and this method builds none")
             emissions = (np.asarray(profiles.hmm(f).match_emissions)[1:] for f in range(families))
             emitter = Emitter.of(emissions, np.random.default_rng(seed))
-        return classifier.fit(Examples(sequences, labels, families, emitter), settings, seed, device)
+        return classifier.fit(
+            Examples(sequences, labels, families, emitter), settings, seed, device
+        )
 
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
         reading = self.classifier.read(sequences, hidden)

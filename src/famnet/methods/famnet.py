@@ -7,7 +7,14 @@ import numpy as np
 
 from famnet.methods.base import Calls
 from famnet.methods.deepfam import DeepFam
-from famnet.methods.evidence import best_of, network_matches, overlapping, profile_features, recognition, without
+from famnet.methods.evidence import (
+    best_of,
+    network_matches,
+    overlapping,
+    profile_features,
+    recognition,
+    without,
+)
 from famnet.networks.settings import MotifSettings
 from famnet.profiles.library import VITERBI, Library
 from famnet.profiles.settings import ProfileSettings
@@ -44,7 +51,9 @@ class FamnetSettings(MotifSettings, ProfileSettings):
 
 
 def _rank(matches: np.ndarray) -> np.ndarray:
-    bits = np.where(matches["evidence"] >= VITERBI, np.maximum(matches["bits"], NOISE_BITS), -np.inf)
+    bits = np.where(
+        matches["evidence"] >= VITERBI, np.maximum(matches["bits"], NOISE_BITS), -np.inf
+    )
     return bits + PRIOR_BITS * np.maximum(matches["log_p"], LOWEST_LOG_P)
 
 
@@ -70,7 +79,9 @@ class Famnet(DeepFam):
         assert self.parts.profiles is not None
         return self.parts.profiles
 
-    def _shortlist(self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
+    def _shortlist(
+        self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None
+    ) -> np.ndarray:
         """Candidates with Viterbi scores. The list is as long as the doubt."""
 
         def score(matches: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -100,7 +111,9 @@ class Famnet(DeepFam):
         rank = _rank(candidates)
         best, margin = best_of(candidates, rank)
         rows = np.flatnonzero((margin < NEAR_TIE) & (best["bits"] > WEAKEST_TIE))
-        tied = (rank[rows] > _rank(best[rows, None]) - NEAR_TIE) & overlapping(candidates[rows], best[rows])
+        tied = (rank[rows] > _rank(best[rows, None]) - NEAR_TIE) & overlapping(
+            candidates[rows], best[rows]
+        )
         rivals = candidates[rows]
         rivals[tied] = self.profiles.align(sequences, rows[tied.nonzero()[0]], rivals[tied])
         best[rows] = best_of(rivals, np.where(tied, _rank(rivals), -np.inf))[0]
@@ -117,7 +130,9 @@ class Famnet(DeepFam):
         best, margin = best_of(hits, hits["bits"])
         guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), hidden)[:, 0]
         rows = np.flatnonzero((best["family"] < 0) & (guess["family"] >= 0))
-        best[rows] = self.profiles.correct(sequences, rows, self.profiles.score(sequences, rows, guess[rows]))
+        best[rows] = self.profiles.correct(
+            sequences, rows, self.profiles.score(sequences, rows, guess[rows])
+        )
         return best, margin
 
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
@@ -125,7 +140,9 @@ class Famnet(DeepFam):
             return super().call(sequences, mode, hidden)
         reading = self.classifier.read(sequences, hidden)
         if mode == "balanced":
-            best, margin = self._settle(sequences, self._shortlist(sequences, reading.log_p, hidden))
+            best, margin = self._settle(
+                sequences, self._shortlist(sequences, reading.log_p, hidden)
+            )
         else:
             best, margin = self._search(sequences, reading.log_p, hidden)
         features = profile_features(best, margin, sequences, self.parts.families)

@@ -93,7 +93,9 @@ class Calibration:
     def fit(cls, proteins: list[Outcome], junk: Outcome) -> "Calibration":
         outcomes, size = [*proteins, junk], sum(len(outcome.truth) for outcome in proteins)
         features, right = _joined(outcomes), np.concatenate([o.right for o in outcomes])
-        weights = np.concatenate([np.full(len(o.truth), size * o.share / len(o.truth)) for o in outcomes])
+        weights = np.concatenate(
+            [np.full(len(o.truth), size * o.share / len(o.truth)) for o in outcomes]
+        )
         knots = {
             name: np.unique(np.r_[x.min(), np.quantile(x[:size], KNOTS)].round(4))
             for name, x in features.items()

@@ -55,14 +55,20 @@ def protein_cases(
     def outsiders(source: Packed, hidden: np.ndarray | None, share: float) -> list[Cases]:
         whole, part = draw(len(source), min(len(source), CASES)), draw(len(source), CASES // 2)
         return [
-            Cases(made, np.full(len(rows), -1), share * own, None if hidden is None else hidden[rows])
+            Cases(
+                made, np.full(len(rows), -1), share * own, None if hidden is None else hidden[rows]
+            )
             for made, rows, own in (
                 (source.take(whole), whole, 1 - FRAGMENTS),
                 (_fragments(source, part, rng), part, FRAGMENTS),
             )
         ]
 
-    members, part, fused = 1 - OUTSIDERS, draw(len(labels), CASES // 2), draw(len(labels), CASES // 10)
+    members, part, fused = (
+        1 - OUTSIDERS,
+        draw(len(labels), CASES // 2),
+        draw(len(labels), CASES // 10),
+    )
     cases = [
         Cases(sequences, labels, members * (1 - FRAGMENTS - DISTANT - FUSED)),
         Cases(*relatives(sequences, labels, rng), members * DISTANT),
@@ -71,7 +77,11 @@ def protein_cases(
     ]
     if background is None:
         return cases + outsiders(sequences, labels, OUTSIDERS)
-    return cases + outsiders(sequences, labels, OUTSIDERS / 4) + outsiders(background, None, OUTSIDERS * 3 / 4)
+    return (
+        cases
+        + outsiders(sequences, labels, OUTSIDERS / 4)
+        + outsiders(background, None, OUTSIDERS * 3 / 4)
+    )
 
 
 def junk_cases(sequences: Packed, rng: np.random.Generator) -> Cases:

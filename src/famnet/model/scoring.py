@@ -42,5 +42,7 @@ def call_all(
 
     chunks = shares(len(rows), chunk_size(method, mode), threads) or [slice(0)]
     parts = list(in_threads(method, call, chunks, threads))
-    features = {name: np.concatenate([p.features[name] for p in parts]) for name in parts[0].features}
+    features = {
+        name: np.concatenate([p.features[name] for p in parts]) for name in parts[0].features
+    }
     return Calls(np.concatenate([part.matches for part in parts]), features)

@@ -39,7 +39,9 @@ def build_profiles(
     from joblib import Parallel, delayed
 
     families = range(shard, len(data.families), shards)
-    jobs = (delayed(build)(_members(data, f, settings.max_aligned), settings.aligner) for f in families)
+    jobs = (
+        delayed(build)(_members(data, f, settings.max_aligned), settings.aligner) for f in families
+    )
     workers = max(1, min(threads, len(families) // 4))  # processes, since Kalign holds the GIL
     built = Parallel(workers, return_as="generator")(jobs)
     rows = list(progress("Building profiles", iterable=built, total=len(families), unit="family"))
@@ -54,7 +56,12 @@ def _trial_library(profiles: pd.DataFrame | None) -> Library | None:
 
 
 def fit_network(
-    data: TrainingSet, method: str, settings: Any, profiles: pd.DataFrame | None, threads: int, device: str
+    data: TrainingSet,
+    method: str,
+    settings: Any,
+    profiles: pd.DataFrame | None,
+    threads: int,
+    device: str,
 ) -> dict[str, np.ndarray]:
     with torch_threads(threads):
         return method_named(method).fit_network(
@@ -81,7 +88,11 @@ def calibrate(
     background: Packed | None = None,
 ) -> Stored:
     """Learn each mode's confidence on proteins that neither network nor trial profiles saw."""
-    rng, families, library = np.random.default_rng(data.seed), data.families, _trial_library(profiles)
+    rng, families, library = (
+        np.random.default_rng(data.seed),
+        data.families,
+        _trial_library(profiles),
+    )
     if library is not None:
         families = families.assign(bits=_typical_bits(data, library))
     scorer = method_named(method)(Parts(families, library, network), settings, "cpu")
@@ -91,7 +102,10 @@ def calibrate(
     if real < cases.FEWEST_VALIDATION:
         extra, extra_labels = cases.relatives(*data.part(~data.held_out), rng)
         sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
-    kinds = [*cases.protein_cases(sequences, labels, background, rng), cases.junk_cases(sequences, rng)]
+    kinds = [
+        *cases.protein_cases(sequences, labels, background, rng),
+        cases.junk_cases(sequences, rng),
+    ]
 
     calibrations, validation = {}, {}
     total = len(scorer.modes) * sum(len(kind.truth) for kind in kinds)
@@ -105,14 +119,21 @@ def calibrate(
             calibrations[mode] = Calibration.fit(outcomes[:-1], outcomes[-1])
             calls = outcomes[0].calls
             validation[mode] = summary.validate(
-                labels[:real], calls.matches["family"][:real], calibrations[mode](calls)[:real], families
+                labels[:real],
+                calls.matches["family"][:real],
+                calibrations[mode](calls)[:real],
+                families,
             )
 
     info = {
         "method": method,
         "settings": asdict(settings),
         "seed": data.seed,
-        "data": {"proteins": len(data.labels), "families": len(families), "sha256": data.checksum()},
+        "data": {
+            "proteins": len(data.labels),
+            "families": len(families),
+            "sha256": data.checksum(),
+        },
         "validation": {"proteins": real, "stand_ins": len(labels) - real, "modes": validation},
         "confidence": {
             "threshold": THRESHOLD,
@@ -125,5 +146,7 @@ def calibrate(
     if profiles is None:
         return Stored(info, families, None, network)
     final = profiles.sort_values("number")
-    families = families.assign(columns=final["columns"].tolist(), hmm_bytes=list(map(len, final.final)))
+    families = families.assign(
+        columns=final["columns"].tolist(), hmm_bytes=list(map(len, final.final))
+    )
     return Stored(info, families, b"".join(final.final), network)

@@ -28,7 +28,9 @@ def check_target(folder: StrPath, force: bool) -> None:
         raise FamnetError(f"{folder} is a file; a model needs a folder")
     names = {path.name for path in folder.glob("*")} - {SNAKEMAKE_MARK, ".DS_Store"}
     if others := sorted(names - {INFO, FAMILIES, PROFILES, NETWORK}):
-        raise FamnetError(f"{folder} holds {others[0]}, which is no part of a model; use a new folder")
+        raise FamnetError(
+            f"{folder} holds {others[0]}, which is no part of a model; use a new folder"
+        )
     if names and not force:
         raise FamnetError(f"{folder} already holds a model; use another folder, or --force")
 

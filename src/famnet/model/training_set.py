@@ -27,7 +27,9 @@ class TrainingSet:
     def of(cls, dataset: Dataset, seed: int) -> "TrainingSet":
         proteins = dataset.proteins
         labels, names = pd.factorize(proteins.family, sort=True)
-        families = dataset.families.set_index("family").loc[names].rename_axis("family").reset_index()
+        families = (
+            dataset.families.set_index("family").loc[names].rename_axis("family").reset_index()
+        )
         sequences = Packed.of(proteins.sequence)
         families["proteins"] = np.bincount(labels)
         families["length"] = pd.Series(sequences.lengths).groupby(labels).median()

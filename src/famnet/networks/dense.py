@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 
+from famnet.kernels.dense_int8 import Int8Layer
+
 Layer = Callable[[torch.Tensor], torch.Tensor]
 
 
@@ -21,20 +23,23 @@ def mixed_precision(device: torch.device) -> Any:
     return torch.autocast(device.type, torch.bfloat16, has_bfloat16(device), cache_enabled=False)
 
 
-def frozen(weight: torch.Tensor, bias: torch.Tensor, *, hidden: bool) -> Layer:
-    """A layer for prediction. A hidden one ends in ReLU, and may round to 16 bits."""
+def frozen(weight: torch.Tensor, bias: torch.Tensor, *, relu: bool) -> Layer:
+    """A layer for prediction, in the fewest bits that the device multiplies natively."""
     if weight.device.type == "cpu" and torch.backends.mkldnn.is_available():
-        # On AMD CPUs oneDNN is twice as fast as torch's default, in float32 too.
-        kind = torch.bfloat16 if hidden and has_bfloat16(weight.device) else torch.float32
-        packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(kind), 256)
-        after = "relu" if hidden else "none"
-        return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(kind), packed, bias, after, [], "")
+        if torch.cpu._is_vnni_supported():
+            return Int8Layer(weight, bias, relu)
+        # On AMD CPUs oneDNN is twice as fast as torch's default.
+        packed, after = (
+            torch.ops.mkldnn._reorder_linear_weight(weight, 256),
+            "relu" if relu else "none",
+        )
+        return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, after, [], "")
 
     kind = torch.float16 if weight.is_cuda else torch.float32
     weight, bias = weight.to(kind), bias.to(kind)
 
     def layer(x: torch.Tensor) -> torch.Tensor:
         y = torch.nn.functional.linear(x.to(kind), weight, bias)
-        return y.relu_() if hidden else y.float()
+        return y.relu_() if relu else y.float()
 
     return layer

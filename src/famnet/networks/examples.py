@@ -78,7 +78,7 @@ class Examples:
         count = len(self.labels)
         order = rng.permutation(count)
         if settings.balance:
-            weights = np.cumsum(np.bincount(self.labels)[self.labels] ** -settings.balance)
+            weights = np.cumsum(1 / np.bincount(self.labels)[self.labels] ** settings.balance)
             order = np.searchsorted(weights / weights[-1], (order + rng.random()) / count)
         size = settings.batch_size
         order = np.resize(order, math.ceil(count / size) * size)

@@ -50,8 +50,8 @@ class Head(nn.Sequential):
         weight, bias = nn.utils.fuse_linear_bn_weights(
             self.hidden.weight, None, *self._statistics(), EPSILON, self.norm.weight, self.norm.bias
         )
-        hidden = dense.frozen(weight.detach(), bias.detach(), hidden=True)
-        output = dense.frozen(self.output.weight.detach(), self.output.bias.detach(), hidden=False)
+        hidden = dense.frozen(weight.detach(), bias.detach(), relu=True)
+        output = dense.frozen(self.output.weight.detach(), self.output.bias.detach(), relu=False)
         return lambda x: output(hidden(x))[:, : self.families]
 
     def _statistics(self) -> tuple[Tensor, Tensor]:
@@ -131,31 +131,36 @@ class Literal(nn.Module):
     def graphable(self) -> bool:
         return self.encoding.is_cuda
 
-    def _layers(self, codes: Tensor, offsets: Tensor, length: int) -> tuple[Tensor, Tensor]:
-        places = offsets[:-1, None] + torch.arange(length, device=codes.device)
+    def _layers(self, codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+        places = offsets[:-1, None] + torch.arange(self.length, device=codes.device)
         real = places < offsets[1:, None]
-        x = (self.encoding[codes[places * real].long()] * real[..., None]).transpose(1, 2)
+        x = (
+            (self.encoding[codes[places * real].long()] * real[..., None])
+            .transpose(1, 2)
+            .contiguous()
+        )
         with torch.autocast(x.device.type, torch.bfloat16, x.is_cuda, cache_enabled=False):
-            pooled = torch.cat([bank(x.contiguous()).amax(2) for bank in self.banks], 1)
+            pooled = torch.cat([bank(x).amax(2) for bank in self.banks], 1)
             return pooled.float(), self.head(pooled).float()
 
     def forward(self, codes: Tensor, offsets: Tensor) -> Tensor:
-        return self._layers(codes, offsets, self.length)[1]
+        return self._layers(codes, offsets)[1]
 
-    def reader(self) -> Reader:
+    def reader(self, size: int = 8) -> Reader:
+        """It reads `size` proteins at a time: on a CPU, as many as stay in the cache."""
+
         @torch.no_grad()
         def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-            size = 2048 if codes.is_cuda else 8  # on a CPU, what stays in the cache
-            starts = range(0, len(offsets) - 1, size)
-            parts = [self._layers(codes, offsets[i : i + size + 1], self.length) for i in starts]
+            step = max(size, 512) if codes.is_cuda else size
+            starts = range(0, len(offsets) - 1, step)
+            parts = [self._layers(codes, offsets[i : i + step + 1]) for i in starts]
             pooled, logits = (torch.cat(part) for part in zip(*parts, strict=True))
-            for i in (offsets.diff() > self.length).nonzero().flatten().tolist():
-                own = offsets[i : i + 2]
-                pooled[i], logits[i] = self._layers(codes, own, int(own.diff()))
             return pooled, logits
 
         return read
 
 
 def build(settings: MotifSettings, families: int, frequencies: np.ndarray) -> Fused | Literal:
-    return Literal(settings, families) if settings.literal else Fused(settings, families, frequencies)
+    return (
+        Literal(settings, families) if settings.literal else Fused(settings, families, frequencies)
+    )

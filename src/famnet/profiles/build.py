@@ -28,7 +28,9 @@ def _hmm(name: str, rows: list[str], **options: Any) -> Any:
 
     amino = easel.Alphabet.amino()
     sequences = [easel.TextSequence(name=str(i), sequence=row) for i, row in enumerate(rows)]
-    alignment = easel.TextMSA(name=re.sub(r"[^!-~]", "_", name), sequences=sequences).digitize(amino)
+    alignment = easel.TextMSA(name=re.sub(r"[^!-~]", "_", name), sequences=sequences).digitize(
+        amino
+    )
     try:
         hmm = plan7.Builder(amino, **options).build_msa(alignment, plan7.Background(amino))[0]
     except ValueError:  # no column is half full, as when members share nothing: keep them all

@@ -124,7 +124,9 @@ class Library:
     def _digital(self, sequences: Packed, rows: np.ndarray) -> Any:
         from pyhmmer import easel
 
-        texts = (easel.TextSequence(name=str(k), sequence=sequences.text(i)) for k, i in enumerate(rows))
+        texts = (
+            easel.TextSequence(name=str(k), sequence=sequences.text(i)) for k, i in enumerate(rows)
+        )
         return easel.DigitalSequenceBlock(self._amino, (t.digitize(self._amino) for t in texts))
 
     def _pipeline(self, **options: Any) -> Any:
@@ -143,7 +145,9 @@ class Library:
         for hit in hits.reported:
             start, stop, columns = _best_chain(hit)
             share = columns / self.columns[family]
-            found.append((int(hit.name), (family, 0, hit.score, hit.evalue, start, stop, share, HMMER)))
+            found.append(
+                (int(hit.name), (family, 0, hit.score, hit.evalue, start, stop, share, HMMER))
+            )
         return found
 
     def align(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:

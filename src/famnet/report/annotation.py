@@ -14,7 +14,10 @@ def annotation_page(tally: Tally, info: dict[str, Any], model: str, options: Opt
     statuses, groups = tally.statuses(), tally.groups()
     by_group = (groups.group != "").any()
     if by_group:
-        bars = [(row.group or "no group", row.group_description, row.proteins) for row in groups.itertuples()]
+        bars = [
+            (row.group or "no group", row.group_description, row.proteins)
+            for row in groups.itertuples()
+        ]
     else:
         found = tally.counts().iloc[:, 1:].sum()
         bars = list(zip(tally.families.family, tally.families.description, found, strict=True))

@@ -25,8 +25,12 @@ def loss_curves(method: str, curves: list[list[float]]) -> str:
         axes = figure.subplots()
         for curve in curves:
             marker = "." if len(curve) < 30 else None
-            axes.plot(range(1, len(curve) + 1), curve, color=colour(method), alpha=0.7, marker=marker)
-        axes.set(xlabel="Epoch", ylabel="Cross-entropy", title=METHODS[method].title, ylim=(0, None))
+            axes.plot(
+                range(1, len(curve) + 1), curve, color=colour(method), alpha=0.7, marker=marker
+            )
+        axes.set(
+            xlabel="Epoch", ylabel="Cross-entropy", title=METHODS[method].title, ylim=(0, None)
+        )
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         figure.savefig(file := BytesIO(), format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}"

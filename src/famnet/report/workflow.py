@@ -21,7 +21,9 @@ def _dataset(name: str, settings: dict[str, Any], counts_file: str) -> dict[str,
     counts = json.loads(Path(counts_file).read_text())
     quoted = published.COUNTS if settings["source"] == published.SOURCE else {}
     for step in counts:
-        after_other_length = "size" in step["step"] and settings["max_length"] != published.MAX_LENGTH
+        after_other_length = (
+            "size" in step["step"] and settings["max_length"] != published.MAX_LENGTH
+        )
         step["paper"] = None if after_other_length else quoted.get(step["step"])
     same = counts[-1]["paper"] == (counts[-1]["proteins"], counts[-1]["families"])
     return {"name": name, "counts": counts, "quoted": bool(quoted), "same": same, **settings}
@@ -61,7 +63,9 @@ def workflow_page(
             curves[dataset].setdefault(method, []).append(info["loss"])
     return render(
         "workflow.html",
-        datasets=[_dataset(*item, file) for item, file in zip(datasets.items(), counts, strict=True)],
+        datasets=[
+            _dataset(*item, file) for item, file in zip(datasets.items(), counts, strict=True)
+        ],
         methods=list(methods.values()),
         tables={metric: _table(metrics, metric) for metric in metrics.metric.unique()},
         losses={

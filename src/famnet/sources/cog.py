@@ -77,4 +77,6 @@ def read_cog(release: CogRelease, folder: Path) -> Dataset:
     if missing:
         counts.append(count("with a valid sequence", proteins))
     present = sorted(proteins.family.unique())
-    return Dataset(proteins, _families(folder / release.names, folder / release.categories, present), counts)
+    return Dataset(
+        proteins, _families(folder / release.names, folder / release.categories, present), counts
+    )

@@ -30,7 +30,9 @@ def address(upstream: str, source: str, name: str, mirror: str | None) -> str:
 
 def published_md5(listing: Path, name: str) -> str | None:
     for line in listing.read_text(errors="replace").splitlines():
-        if name in re.split(r"[\s*/()]+", line) and (md5 := re.search(r"\b[0-9a-fA-F]{32}\b", line)):
+        if name in re.split(r"[\s*/()]+", line) and (
+            md5 := re.search(r"\b[0-9a-fA-F]{32}\b", line)
+        ):
             return md5[0].lower()
     log.warning(f"{listing} does not list {name}; its length and integrity are checked instead")
     return None
@@ -70,7 +72,9 @@ def _fault(part: Path, name: str, md5: str | None) -> str | None:
             return "it is empty or a web page, not the data"
         file.seek(0)
         if md5:
-            found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+            found = hashlib.file_digest(
+                file, lambda: hashlib.md5(usedforsecurity=False)
+            ).hexdigest()
             return None if found == md5 else f"its MD5 is {found}, not the published {md5}"
         if name.endswith(".gz"):
             try:

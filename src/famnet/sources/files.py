@@ -95,7 +95,9 @@ def _entries(path: Path, suffix: str) -> list[tuple[str, str]]:
         if not is_fasta:
             with open_text(path) as file:
                 try:
-                    return [(r.id, str(r.seq)) for r in SeqIO.parse(file, ALIGNMENT_FORMATS[suffix])]
+                    return [
+                        (r.id, str(r.seq)) for r in SeqIO.parse(file, ALIGNMENT_FORMATS[suffix])
+                    ]
                 except ValueError as error:
                     raise FamnetError(f"cannot read the alignment {path}: {error}") from None
     return list(read_entries(path))
