@@ -10,7 +10,8 @@ from common import dataset, parser, proteins, show, write_fasta
 
 import famnet
 from famnet.evaluation.predictions import predict
-from famnet.model.calibration import OUTSIDERS, THRESHOLD
+from famnet.model.calibration import THRESHOLD
+from famnet.model.cases import OUTSIDERS
 from famnet.model.train import train
 from famnet.runtime import usable_threads
 

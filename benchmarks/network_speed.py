@@ -77,9 +77,8 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
     fast = MotifSettings(epochs=3 if gpu else 1)
     literal = replace(fast, literal=True, epochs=1)
-    print(
-        f"{torch.cuda.get_device_name() if gpu else 'CPU'}; mean length {sequences.lengths.mean():.0f}"
-    )
+    hardware = torch.cuda.get_device_name() if gpu else "CPU"
+    print(f"{hardware}; mean length {sequences.lengths.mean():.0f}")
 
     rows = []
     for threads in [1] if gpu else [1, 2]:

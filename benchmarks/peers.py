@@ -1,6 +1,7 @@
 """DIAMOND and DeepNOG, trained on a table of proteins and run as their users run them."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def deepnog_weights(train: pd.DataFrame, work: Path) -> Path:
             fastas.append(write_fasta(work / f"deepnog_{name}.faa", part))
             labels.append(work / f"deepnog_{name}.csv")
             part[["id", "family"]].set_axis(["protein_id", "eggnog_id"], axis=1).to_csv(labels[-1])
-        options = "-a deepnog -db own -t 1 -e 40 -bs 64 -lr 0.01 -g 0.85 -s -r 0 -V 0".split()
+        options = shlex.split("-a deepnog -db own -t 1 -e 40 -bs 64 -lr 0.01 -g 0.85 -s -r 0 -V 0")
         run(*DEEPNOG, "train", *options, "-o", work / "deepnog", *fastas, *labels)
     return next(work.glob("deepnog/*_model.pth"))
 

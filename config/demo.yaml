@@ -7,7 +7,7 @@ datasets:
     source: files
     fasta: famnet:demo/synthetases.faa.xz
     labels: famnet:demo/synthetases.tsv
-    folds: 3
+    folds: 2
     methods: [deepfam, phmm, famnet]
 
 annotate:

@@ -8,7 +8,7 @@ import torch
 
 from famnet.networks import classifier, motifs
 from famnet.networks.examples import Emitter, Examples
-from famnet.networks.settings import MotifSettings
+from famnet.networks.settings import MotifSettings, TrainingSettings
 from famnet.networks.training import default_epochs
 from famnet.runtime import torch_threads
 from famnet.sequences import alphabet
@@ -145,7 +145,7 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
     rng, labels = np.random.default_rng(0), np.r_[np.zeros(990, int), np.ones(10, int)]
     emitter = Emitter.of([np.eye(20)[[2] * 40], np.eye(20)[[3] * 60]], rng)
     examples = Examples(Packed.of("AC"[k] * 100 for k in labels), labels, 2, emitter)
-    settings = replace(SMALL, emitted=0.5, crops=0.5, decoys=0.1, balance=1)
+    settings = TrainingSettings(length=80, emitted=0.5, crops=0.5, decoys=0.1, balance=1)
     seen = [
         (label, frozenset(codes[start:stop].tolist()), stop - start)
         for codes, offsets, own in examples.epoch(settings, rng)

@@ -12,10 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from famnet.kernels import scan_cpu
+from famnet.kernels.dense_int8 import Int8Layer
 from famnet.kernels.scan import KernelScan, plain_scan, scanner
 from famnet.runtime import torch_threads
 
 INTERPRETED = os.environ.get("TRITON_INTERPRET") == "1"
+x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 features")
 
 
 def case(widths, filters, lengths, seed=0):
@@ -57,7 +59,7 @@ def check(kernel, table, widths, codes, offsets, device="cpu", tolerance=0.01):
 
 
 def rerun(test, **environment):
-    command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::{test}"]
+    command = [sys.executable, "-m", "pytest", "-q", test]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout
 
@@ -75,7 +77,7 @@ def test_the_oracle_is_the_best_window_with_zeros_past_the_end():
             torch.testing.assert_close(got[i, bank], torch.stack(windows).amax(0))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(
     widths=st.lists(st.integers(1, 60), min_size=1, max_size=3),
     filters=st.integers(1, 70),
@@ -87,11 +89,13 @@ def test_cpu_kernel_values_and_gradients(widths, filters, lengths, threads):
         check(scan_cpu.Filters, *case(widths, filters, lengths))
 
 
-@pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 features")
+@x86
 @pytest.mark.parametrize("features", ["+avx,+avx2", "+sse2"])
 def test_cpu_kernel_with_narrower_vectors(features):
     rerun(
-        "test_cpu_kernel_values_and_gradients", NUMBA_CPU_NAME="x86-64", NUMBA_CPU_FEATURES=features
+        f"{__file__}::test_cpu_kernel_values_and_gradients",
+        NUMBA_CPU_NAME="x86-64",
+        NUMBA_CPU_FEATURES=features,
     )
 
 
@@ -143,4 +147,18 @@ def test_gpu_kernel_on_a_long_protein():
 
 @pytest.mark.skipif(not find_spec("triton"), reason="needs Triton")
 def test_gpu_kernel_in_the_interpreter():
-    rerun("test_gpu_kernel_values_and_gradients", TRITON_INTERPRET="1")
+    rerun(f"{__file__}::test_gpu_kernel_values_and_gradients", TRITON_INTERPRET="1")
+
+
+@pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="needs VNNI")
+@given(st.integers(1, 300), st.integers(1, 70), st.booleans())
+def test_int8_layer_is_close_to_float64_and_ignores_the_batch(inputs, outputs, relu):
+    generator = torch.Generator().manual_seed(inputs)
+    weight = torch.randn(outputs, inputs, generator=generator) / inputs**0.5
+    x, bias = 3 + torch.randn(9, inputs, generator=generator), torch.linspace(-1, 1, outputs)
+    x[0] = 0
+    layer, expected = Int8Layer(weight, bias, relu), x.double() @ weight.double().T + bias
+    torch.testing.assert_close(
+        layer(x).double(), expected.relu() if relu else expected, atol=0.05, rtol=0
+    )
+    assert torch.equal(layer(x)[4:5], layer(x[4:5]))

@@ -52,7 +52,7 @@ class AnnotateConfig(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Config(Settings):
-    run: tuple[str, ...]
+    run: tuple[str, ...] = field(metadata={"min_length": 1})
     datasets: dict[str, DatasetConfig]
     methods: dict[str, dict[str, Any] | None]
     annotate: AnnotateConfig

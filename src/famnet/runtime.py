@@ -14,7 +14,8 @@ from tqdm import tqdm
 from famnet.errors import FamnetError
 
 log = logging.getLogger("famnet")
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def usable_threads(wanted: int | None = None) -> int:

@@ -18,6 +18,9 @@ from famnet.sequences.cleaning import Record
 from famnet.sequences.packed import Packed
 
 TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
+TEXT = pd.StringDtype(
+    na_value=np.nan
+)  # with pd.NA, `(table.family == truth).mean()` would skip unknowns
 Entries = list[tuple[str, Record]]  # sample and record
 
 
@@ -48,7 +51,7 @@ def _chunks(sources: Iterable[Source], size: int, threads: int) -> Iterator[Entr
 
 
 def _text(values: Any) -> Any:
-    return pd.array([value or None for value in values], "string")
+    return pd.array([value or None for value in values], TEXT)
 
 
 class Annotator(Model):
@@ -142,23 +145,21 @@ class Annotator(Model):
         status = np.where(
             assigned, "assigned", np.where(np.isnan(confidence), "invalid", "unknown")
         )
+        called = self.families.reindex(matches["family"])
         described = {
-            column: _text(
-                self.families[column]
-                .array.take(matches["family"], allow_fill=True, fill_value="")
-                .tolist()
-            )
-            for column in ("family", "group", "description")
+            key: _text(called[key].fillna("").tolist())
+            for key in ("family", "group", "description")
         }
+        bits = np.where(np.isfinite(matches["bits"]), matches["bits"], np.nan)
         return pd.DataFrame({
-            "sample": pd.array([sample for sample, _ in entries], "string"),
-            "id": pd.array([record.id for _, record in entries], "string"),
+            "sample": pd.array([sample for sample, _ in entries], TEXT),
+            "id": pd.array([record.id for _, record in entries], TEXT),
             "length": np.array([len(record.sequence) for _, record in entries], np.int64),
             "status": _text(status.tolist()),
             **described,
             "confidence": confidence,
             "evidence": _text(evidence),
-            "bits": np.where(np.isfinite(matches["bits"]), matches["bits"], np.nan).astype(float).round(1),
+            "bits": bits.astype(float).round(1),
             "evalue": np.array([float(f"{value:.2g}") for value in matches["evalue"].tolist()]),
             "start": pd.arrays.IntegerArray(matches["start"].astype(np.int64) + 1, unaligned),
             "end": pd.arrays.IntegerArray(matches["stop"].astype(np.int64), unaligned),

@@ -35,7 +35,7 @@ def _round_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 @numba.njit(nogil=True, cache=True)
 def _restore(sums: np.ndarray, rows: tuple, columns: tuple, floor: np.float32) -> np.ndarray:
     (row_units, centres), (units, totals, bias) = rows, columns
-    y = np.empty(sums.shape, np.float32)
+    y = np.empty_like(sums, np.float32)
     for i in range(len(y)):
         unit, centre = row_units[i], centres[i]
         for k in range(y.shape[1]):

@@ -14,9 +14,16 @@ import numpy as np
 import torch
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from famnet.kernels.vectors import INT64, LOWEST, Vectors, aligned_zeros, pointers, registers
+from famnet.kernels.vectors import (
+    INT64,
+    LOWEST,
+    Vectors,
+    aligned_zeros,
+    intrinsic,
+    pointers,
+    registers,
+)
 
 STEP = 4  # parts are compiled for the multiples of this width
 SEGMENT = 1024  # windows per pass, so that int16 positions cannot wrap

@@ -6,7 +6,10 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils
+
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 LOWEST = -32768
 INT16, INT32, INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)

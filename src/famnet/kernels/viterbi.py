@@ -7,14 +7,22 @@ lanes. Any cell can be entered afresh after the best hit so far, so all cells th
 within about 50 bits of that hit. Scores are kept relative to it, and int16 holds any protein's.
 """
 
+from functools import reduce
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from famnet.kernels.vectors import INT64, LOWEST, Vectors, aligned_zeros, pointers, registers
+from famnet.kernels.vectors import (
+    INT64,
+    LOWEST,
+    Vectors,
+    aligned_zeros,
+    intrinsic,
+    pointers,
+    registers,
+)
 
 UNIT = 256  # steps per bit
 REBASE = 32 * UNIT
@@ -22,6 +30,7 @@ MM, MI, MD, IM, II, DM, DD = range(7)  # HMMER's order of transitions
 CARRIED, MOVES = 7, 8  # from a deletion that enters the lane to the next match
 LEAPS = 5  # of 1, 2, 4, 8 and 16 lanes
 SYMBOLS = 24
+ROWS = 4  # residues in one ungapped pass, which needs as many stripes
 DRIFT = 0.1  # bits per residue below which a stretch is not part of a hit
 
 
@@ -82,35 +91,53 @@ def _best_diagonal(_: Any, profile: Any, stripes: Any, codes: Any, length: Any, 
     def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
         profile, stripes, codes, length, state = pointers(context, b, signature, arguments)
         v = Vectors(b, registers(context)[0])
-        best, before = v.variable(LOWEST), v.variable(LOWEST)
+        best, carried = v.variable(LOWEST), [v.variable(LOWEST) for _ in range(ROWS)]
+
+        def emissions(position: Any) -> Any:
+            # Past the end, transitions stand in: they follow the last symbol, and never add.
+            inside = b.icmp_signed("<", position, length)
+            code = b.zext(b.load(b.gep(codes, [b.select(inside, position, INT64(0))])), INT64)
+            return v.row(profile, b.mul(b.select(inside, code, INT64(SYMBOLS)), stripes), 1)
+
+        def advance(rows: list, stripe: Any, before: list) -> tuple[list, list]:
+            sums = [
+                v.saturated_sum(x, v.load(row, stripe)) for x, row in zip(before, rows, strict=True)
+            ]
+            return [v.load(state, stripe), *sums[:-1]], sums
+
         with cgutils.for_range(b, stripes) as loop:
             v.store(v.constant(LOWEST), state, loop.index)
-        with cgutils.for_range(b, length) as row:
-            code = b.zext(b.load(b.gep(codes, [row.index])), INT64)
-            emissions = v.row(profile, b.mul(code, stripes), 1)
-            b.store(v.shifted(v.load(state, b.sub(stripes, INT64(1))), 1), before)
-            row_best = v.variable(LOWEST)
-            b.store(v.constant(LOWEST), row_best)
+        with cgutils.for_range_slice(b, INT64(0), length, INT64(ROWS)) as (first, _):
+            rows = [emissions(b.add(first, INT64(k))) for k in range(ROWS)]
+            entering = [v.constant(LOWEST)] * ROWS
+            for back in range(ROWS, 0, -1):  # what the last stripes hand to the next lane's first
+                entering = advance(rows, b.sub(stripes, INT64(back)), entering)[0]
+            for variable, value in zip(carried, entering, strict=True):
+                b.store(v.shifted(value, 1), variable)
             with cgutils.for_range(b, stripes) as loop:
-                total = v.saturated_sum(b.load(before), v.load(emissions, loop.index))
-                b.store(v.load(state, loop.index), before)
-                v.store(total, state, loop.index)
-                b.store(v.larger(b.load(row_best), total), row_best)
-            b.store(v.larger(b.load(best), b.load(row_best)), best)
+                onward, sums = advance(rows, loop.index, [b.load(x) for x in carried])
+                for variable, value in zip(carried, onward, strict=True):
+                    b.store(value, variable)
+                v.store(sums[-1], state, loop.index)
+                b.store(v.larger(b.load(best), reduce(v.larger, sums)), best)
         return v.largest_lane(b.load(best))
 
     return numba.int16(profile, numba.int64, codes, numba.int64, state), emit
 
 
+@numba.njit(inline="always")
+def _stripes(columns: Any) -> Any:
+    return np.maximum((columns + _lanes() - 1) // _lanes(), ROWS)
+
+
 @numba.njit(nogil=True, cache=True)
 def packed_sizes(columns: np.ndarray) -> np.ndarray:
     """How many int16 values `pack` fills for each profile, in whole cache lines."""
-    stripes = (columns + _lanes() - 1) // _lanes()
-    return ((stripes * (SYMBOLS + MOVES) + LEAPS) * _lanes() + 31) // 32 * 32
+    return ((_stripes(columns) * (SYMBOLS + MOVES) + LEAPS) * _lanes() + 31) // 32 * 32
 
 
 @numba.njit(inline="always")
-def _steps(bits: float) -> int:
+def _steps(bits: float) -> np.int16:
     return np.int16(np.rint(max(bits * UNIT, LOWEST)))
 
 
@@ -118,7 +145,7 @@ def _steps(bits: float) -> int:
 def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> None:
     """From log2 odds [columns, SYMBOLS] and the log2 chances [columns, 7] of leaving a column."""
     lanes, columns = _lanes(), len(emissions)
-    stripes = -(-columns // lanes)
+    stripes = _stripes(columns)
     out[:] = LOWEST
     moves = out[SYMBOLS * stripes * lanes :]
     leaps = moves[MOVES * stripes * lanes :]
@@ -150,7 +177,7 @@ def _ending(length: int) -> float:
 
 @numba.njit(nogil=True, cache=True)
 def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
-    stripes, length = -(-columns // _lanes()), len(codes)
+    stripes, length = _stripes(columns), len(codes)
     state[: (3 * stripes + 1) * _lanes()] = LOWEST
     entry = np.int64(np.rint(_entry(columns, length) * UNIT))
     base, ended, total = 0, np.int64(LOWEST), 0
@@ -188,13 +215,13 @@ def score_pairs(
     if len(codes) and codes.max() >= SYMBOLS:
         raise ValueError("a code is outside the alphabet")
     bits, spans = np.empty(len(rows), np.float32), np.zeros((len(rows), 2), np.int32)
-    state = aligned_zeros(3 * columns.max() + 4 * _lanes())
+    state = aligned_zeros((3 * _stripes(columns.max()) + 1) * _lanes())
     for i in np.argsort(families):  # a profile stays in the cache for all of its pairs
         profile, size = packed[packed_at[families[i]] :], columns[families[i]]
         own = codes[offsets[rows[i]] : offsets[rows[i] + 1]]
         if gapped:
             bits[i], spans[i, 0], spans[i, 1] = _score(profile, size, own, state)
         else:
-            best = _best_diagonal(profile, -(-size // _lanes()), own, len(own), state)
+            best = _best_diagonal(profile, _stripes(size), own, len(own), state)
             bits[i] = (best - LOWEST) / UNIT + _entry(size, len(own)) - 1 + _ending(len(own))
     return bits, spans

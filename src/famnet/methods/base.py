@@ -60,4 +60,4 @@ class Method(ABC):
 
     @abstractmethod
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
-        """Score families. Protein i is scored as if the family `hidden[i]` did not exist."""
+        """Protein i is scored as if the family `hidden[i]`, unless that is -1, did not exist."""

@@ -4,7 +4,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from famnet.errors import FamnetError
 from famnet.methods.base import Calls, Method, Parts
 from famnet.methods.evidence import network_features, network_matches
 from famnet.networks.examples import Emitter, Examples
@@ -48,9 +47,7 @@ class DeepFam(Method):
         from famnet.networks import classifier
 
         families, emitter = int(labels.max()) + 1, None
-        if settings.emitted:
-            if profiles is None:
-                raise FamnetError("emitted needs profiles, and this method builds none")
+        if profiles is not None and settings.emitted:
             emissions = (np.asarray(profiles.hmm(f).match_emissions)[1:] for f in range(families))
             emitter = Emitter.of(emissions, np.random.default_rng(seed))
         return classifier.fit(

@@ -18,8 +18,8 @@ class ProfileHmms(Method):
     def departures(settings: ProfileSettings) -> str:
         aligner = " Kalign aligns in place of MUSCLE 3.8." if settings.aligner == "kalign" else ""
         return (
-            "pyhmmer stands in for HMMER 3.1, and the highest bit score wins, not the lowest e-value. "
-            f"At most {settings.max_aligned:,} members of a family are aligned.{aligner}"
+            "pyhmmer stands in for HMMER 3.1, and the highest bit score wins, not the lowest "
+            f"e-value. At most {settings.max_aligned:,} members of a family are aligned.{aligner}"
         )
 
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:

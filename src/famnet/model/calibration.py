@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from famnet.methods.base import Calls
+from famnet.model.cases import DECOYS, Cases
 
 THRESHOLD = 0.5
 VETOED = 0.45  # the most that a call gets which junk could have earned
-OUTSIDERS = 0.5  # the share of proteins that is assumed to belong to none of the families
 KNOTS = np.array([0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1])  # quantiles among proteins
 RIDGE = 0.5
 JUNK_COST = 20  # one junk sequence with a family is as bad as this many proteins without
@@ -60,24 +60,6 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A method's calls on one kind of case, and that kind's assumed share of all proteins."""
-
-    calls: Calls
-    truth: np.ndarray  # the family, or -1
-    share: float
-
-    @property
-    def right(self) -> np.ndarray:
-        return (self.calls.matches["family"] == self.truth) & (self.truth >= 0)
-
-
-def _joined(outcomes: list[Outcome]) -> Features:
-    names = outcomes[0].calls.features
-    return {name: np.concatenate([o.calls.features[name] for o in outcomes]) for name in names}
-
-
-@dataclass(frozen=True)
 class Calibration:
     """Junk is too rare to shape the first curve, so a second one can veto a call."""
 
@@ -90,19 +72,21 @@ class Calibration:
         return np.where(calls.matches["family"] >= 0, confidence, 0)
 
     @classmethod
-    def fit(cls, proteins: list[Outcome], junk: Outcome) -> "Calibration":
-        outcomes, size = [*proteins, junk], sum(len(outcome.truth) for outcome in proteins)
-        features, right = _joined(outcomes), np.concatenate([o.right for o in outcomes])
-        weights = np.concatenate(
-            [np.full(len(o.truth), size * o.share / len(o.truth)) for o in outcomes]
-        )
+    def fit(cls, kinds: list[Cases], calls: Calls) -> "Calibration":
+        """`calls` are a method's on all of `kinds`, one after another."""
+        sizes, truth = [len(kind.truth) for kind in kinds], np.concatenate([k.truth for k in kinds])
+        right = (calls.matches["family"] == truth) & (truth >= 0)
+        forbidden = np.repeat([kind.forbidden for kind in kinds], sizes)
+        proteins = np.count_nonzero(~forbidden)
+        weights = np.repeat([proteins * kind.share / len(kind.truth) for kind in kinds], sizes)
+        against_junk = np.where(forbidden, JUNK_COST * proteins / DECOYS, weights * right)
         knots = {
-            name: np.unique(np.r_[x.min(), np.quantile(x[:size], KNOTS)].round(4))
-            for name, x in features.items()
+            name: np.unique(np.r_[x.min(), np.quantile(x[~forbidden], KNOTS)].round(4))
+            for name, x in calls.features.items()
         }
-        against_junk = weights * right
-        against_junk[size:] = JUNK_COST * size / len(junk.truth)
-        return cls(*(Curve.fit(features, right, own, knots) for own in (weights, against_junk)))
+        return cls(
+            *(Curve.fit(calls.features, right, own, knots) for own in (weights, against_junk))
+        )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":

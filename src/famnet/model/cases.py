@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from famnet.model.calibration import OUTSIDERS
 from famnet.sequences.packed import Packed, offsets_of
 from famnet.sequences.variation import cropped, decoys, mutated
 
-CASES, DECOYS = 1000, 3000
+OUTSIDERS = 0.5  # the share of proteins that is assumed to belong to none of the families
+CASES, DECOYS, MOST_BACKGROUND = 1000, 3000, 10_000
 FRAGMENTS, DISTANT, FUSED = 0.2, 0.02, 0.02  # assumed shares of the members
 JUNK = 0.01
 SHORTEST_FRAGMENT = 0.25
@@ -17,13 +17,18 @@ FEWEST_VALIDATION = 30
 
 
 class Cases(NamedTuple):
+    """One kind of case, and its assumed share of all sequences."""
+
     sequences: Packed
     truth: np.ndarray  # the family, or -1
     share: float
     hidden: np.ndarray | None = None
+    forbidden: bool = False  # these must almost never get a family
 
 
-def relatives(sequences: Packed, labels: np.ndarray, rng: np.random.Generator) -> tuple:
+def relatives(
+    sequences: Packed, labels: np.ndarray, rng: np.random.Generator
+) -> tuple[Packed, np.ndarray]:
     """Mutated copies, with their labels: members further from training than any at hand."""
     rows = rng.integers(len(labels), size=CASES // 4)
     rates = rng.uniform(0.2, MOST_MUTATED, len(rows))
@@ -44,48 +49,61 @@ def _fused(sequences: Packed, rows: np.ndarray, rng: np.random.Generator) -> Pac
     return Packed(both.codes, offsets_of(both.lengths.reshape(count, 2).sum(1)))
 
 
-def protein_cases(
-    sequences: Packed, labels: np.ndarray, background: Packed | None, rng: np.random.Generator
-) -> list[Cases]:
-    """Members and outsiders, whole and in part. The first kind is the proteins as given."""
+def _draw(sequences: Packed, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows in random order. None is repeated until all have been drawn."""
+    return np.resize(rng.permutation(len(sequences)), count)
 
-    def draw(total: int, count: int) -> np.ndarray:
-        return np.resize(rng.permutation(total), count)
 
-    def outsiders(source: Packed, hidden: np.ndarray | None, share: float) -> list[Cases]:
-        whole, part = draw(len(source), min(len(source), CASES)), draw(len(source), CASES // 2)
-        return [
-            Cases(
-                made, np.full(len(rows), -1), share * own, None if hidden is None else hidden[rows]
-            )
-            for made, rows, own in (
-                (source.take(whole), whole, 1 - FRAGMENTS),
-                (_fragments(source, part, rng), part, FRAGMENTS),
-            )
-        ]
-
-    members, part, fused = (
+def _members(sequences: Packed, labels: np.ndarray, rng: np.random.Generator) -> list[Cases]:
+    share, part, fused = (
         1 - OUTSIDERS,
-        draw(len(labels), CASES // 2),
-        draw(len(labels), CASES // 10),
+        _draw(sequences, CASES // 2, rng),
+        _draw(sequences, CASES // 10, rng),
     )
-    cases = [
-        Cases(sequences, labels, members * (1 - FRAGMENTS - DISTANT - FUSED)),
-        Cases(*relatives(sequences, labels, rng), members * DISTANT),
-        Cases(_fragments(sequences, part, rng), labels[part], members * FRAGMENTS),
-        Cases(_fused(sequences, fused, rng), labels[fused], members * FUSED),
+    return [
+        Cases(sequences, labels, share * (1 - FRAGMENTS - DISTANT - FUSED)),
+        Cases(*relatives(sequences, labels, rng), share * DISTANT),
+        Cases(_fragments(sequences, part, rng), labels[part], share * FRAGMENTS),
+        Cases(_fused(sequences, fused, rng), labels[fused], share * FUSED),
     ]
-    if background is None:
-        return cases + outsiders(sequences, labels, OUTSIDERS)
-    return (
-        cases
-        + outsiders(sequences, labels, OUTSIDERS / 4)
-        + outsiders(background, None, OUTSIDERS * 3 / 4)
-    )
 
 
-def junk_cases(sequences: Packed, rng: np.random.Generator) -> Cases:
-    rows = rng.integers(len(sequences), size=DECOYS)
+def _outsiders(
+    sequences: Packed, labels: np.ndarray | None, share: float, rng: np.random.Generator
+) -> list[Cases]:
+    """With `labels` they are made up: each protein is scored with its own family hidden."""
+    real = labels is None
+    whole = _draw(sequences, min(len(sequences), MOST_BACKGROUND if real else CASES), rng)
+    part = _draw(sequences, CASES // 2, rng)
+    return [
+        Cases(
+            made,
+            np.full(len(rows), -1),
+            share * own,
+            None if labels is None else labels[rows],
+            real,
+        )
+        for made, rows, own in (
+            (sequences.take(whole), whole, 1 - FRAGMENTS),
+            (_fragments(sequences, part, rng), part, FRAGMENTS),
+        )
+    ]
+
+
+def _junk(sequences: Packed, rng: np.random.Generator) -> Cases:
+    rows = _draw(sequences, DECOYS, rng)
     kept = np.where(rng.random(DECOYS) < FRAGMENTS, rng.random(DECOYS), 1)
     lengths = np.ceil(sequences.lengths[rows] * kept).astype(np.int64)
-    return Cases(decoys(cropped(sequences, rows, lengths, rng), rng), np.full(DECOYS, -1), JUNK)
+    junk = decoys(cropped(sequences, rows, lengths, rng), rng)
+    return Cases(junk, np.full(DECOYS, -1), JUNK, forbidden=True)
+
+
+def all_cases(
+    sequences: Packed, labels: np.ndarray, background: Packed | None, rng: np.random.Generator
+) -> list[Cases]:
+    """The first kind is the proteins as given."""
+    made_up = OUTSIDERS if background is None else OUTSIDERS / 4
+    cases = _members(sequences, labels, rng) + _outsiders(sequences, labels, made_up, rng)
+    if background is not None:
+        cases += _outsiders(background, None, OUTSIDERS - made_up, rng)
+    return [*cases, _junk(sequences, rng)]

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from typing import TypeVar
 
 import numpy as np
 
 from famnet.methods.base import Calls, Method
-from famnet.runtime import ordered_map, torch_threads
+from famnet.runtime import Item, Result, ordered_map, progress, torch_threads
 from famnet.sequences.packed import Packed
 
-Chunk, Result = TypeVar("Chunk"), TypeVar("Result")
 SMALLEST_CHUNK = 16
 
 
@@ -26,14 +24,19 @@ def shares(count: int, size: int, threads: int) -> list[slice]:
 
 
 def in_threads(
-    method: Method, work: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int
+    method: Method, work: Callable[[Item], Result], chunks: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     with torch_threads(1) if "network" in method.stages else nullcontext():
         yield from ordered_map(work, chunks, threads)
 
 
 def call_all(
-    method: Method, sequences: Packed, mode: str, threads: int, hidden: np.ndarray | None = None
+    method: Method,
+    sequences: Packed,
+    mode: str,
+    threads: int,
+    hidden: np.ndarray | None = None,
+    task: str = "Predicting",
 ) -> Calls:
     rows = np.arange(len(sequences))
 
@@ -41,7 +44,8 @@ def call_all(
         return method.call(sequences.take(rows[own]), mode, None if hidden is None else hidden[own])
 
     chunks = shares(len(rows), chunk_size(method, mode), threads) or [slice(0)]
-    parts = list(in_threads(method, call, chunks, threads))
+    done = in_threads(method, call, chunks, threads)
+    parts = list(progress(task, iterable=done, total=len(chunks), unit="chunk"))
     features = {
         name: np.concatenate([p.features[name] for p in parts]) for name in parts[0].features
     }

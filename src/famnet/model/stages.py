@@ -9,7 +9,7 @@ import pandas as pd
 from famnet.methods import method_named
 from famnet.methods.base import Parts
 from famnet.model import cases, summary
-from famnet.model.calibration import OUTSIDERS, THRESHOLD, Calibration, Outcome
+from famnet.model.calibration import THRESHOLD, Calibration
 from famnet.model.scoring import call_all
 from famnet.model.store import Stored
 from famnet.model.training_set import TrainingSet
@@ -102,28 +102,20 @@ def calibrate(
     if real < cases.FEWEST_VALIDATION:
         extra, extra_labels = cases.relatives(*data.part(~data.held_out), rng)
         sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
-    kinds = [
-        *cases.protein_cases(sequences, labels, background, rng),
-        cases.junk_cases(sequences, rng),
-    ]
+    kinds = cases.all_cases(sequences, labels, background, rng)
+    everything = Packed.join([kind.sequences for kind in kinds])
+    hidden = np.concatenate(
+        [np.full(len(k.truth), -1) if k.hidden is None else k.hidden for k in kinds]
+    )
 
     calibrations, validation = {}, {}
-    total = len(scorer.modes) * sum(len(kind.truth) for kind in kinds)
-    with progress("Calibrating", total=total, unit="case") as bar:
-        for mode in scorer.modes:
-            outcomes = []
-            for kind in kinds:
-                calls = call_all(scorer, kind.sequences, mode, threads, kind.hidden)
-                outcomes.append(Outcome(calls, kind.truth, kind.share))
-                bar.update(len(kind.truth))
-            calibrations[mode] = Calibration.fit(outcomes[:-1], outcomes[-1])
-            calls = outcomes[0].calls
-            validation[mode] = summary.validate(
-                labels[:real],
-                calls.matches["family"][:real],
-                calibrations[mode](calls)[:real],
-                families,
-            )
+    for mode in scorer.modes:
+        calls = call_all(scorer, everything, mode, threads, hidden, f"Calibrating {mode}")
+        calibrations[mode] = Calibration.fit(kinds, calls)
+        called, confidence = calls.matches["family"], calibrations[mode](calls)
+        validation[mode] = summary.validate(
+            labels[:real], called[:real], confidence[:real], families
+        )
 
     info = {
         "method": method,
@@ -137,7 +129,7 @@ def calibrate(
         "validation": {"proteins": real, "stand_ins": len(labels) - real, "modes": validation},
         "confidence": {
             "threshold": THRESHOLD,
-            "outsiders": OUTSIDERS,
+            "outsiders": cases.OUTSIDERS,
             "background": 0 if background is None else len(background),
             "modes": {mode: asdict(calibration) for mode, calibration in calibrations.items()},
         },

@@ -22,7 +22,7 @@ SNAKEMAKE_MARK = ".snakemake_timestamp"
 
 
 def check_target(folder: StrPath, force: bool) -> None:
-    """Refuse a place whose contents saving would destroy. `force` gives up a model, nothing else."""
+    """Refuse a place whose contents would be lost. `force` gives up a model, nothing else."""
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise FamnetError(f"{folder} is a file; a model needs a folder")

@@ -14,7 +14,7 @@ WEAK = 0.7  # the share of right calls below which a family is weak
 def validate(
     labels: np.ndarray, called: np.ndarray, confidence: np.ndarray, families: pd.DataFrame
 ) -> dict[str, Any]:
-    names, right = np.append(families.family.to_numpy(object), None), called == labels
+    names, right = np.array([*families.family, None]), called == labels
     table = pd.DataFrame({"family": names[labels], "called": names[called], "right": right})
     own = table.groupby("family").right.agg(right="sum", of="size").reset_index()
     weak = own.assign(wrong=own.of - own.right)[own.right < WEAK * own.of]

@@ -17,7 +17,7 @@ from famnet.sources.tables import Dataset
 
 
 def read_background(path: StrPath | None, data: TrainingSet) -> Packed | None:
-    """Proteins of no family. Those that are in the training data are plainly not, and are left out."""
+    """Proteins of no family. Any that are also in the training data are left out."""
     if path is None:
         return None
     given = Packed.of(record.sequence for record in read_fasta(path) if record.valid)

@@ -60,11 +60,15 @@ def _signatures(read: motifs.Reader, examples: Examples, length: int, device: to
     order = np.argsort(examples.labels, kind="stable")
     labels = examples.labels[order]
     rows = order[np.arange(len(order)) - np.searchsorted(labels, labels) < SIGNATURE_MEMBERS]
-    batches = _batches(examples.sequences.cut(rows, 0, length), device)
-    pooled = torch.cat([read(codes, offsets)[0].cpu() for _, codes, offsets in batches])
-    mean = pooled.mean(0)
+    members, labels = (
+        examples.sequences.cut(rows, 0, length),
+        torch.from_numpy(examples.labels[rows]),
+    )
+    sample = members.take(np.arange(0, len(rows), 1 + len(rows) // 4096))
+    mean = torch.cat([read(*batch[1:])[0] for batch in _batches(sample, device)]).mean(0).cpu()
     sums = torch.zeros(examples.families, len(mean))
-    sums.index_add_(0, torch.from_numpy(examples.labels[rows]), _pattern(pooled, mean))
+    for own, codes, offsets in _batches(members, device):
+        sums.index_add_(0, labels[own], _pattern(read(codes, offsets)[0].cpu(), mean))
     return {"mean": mean, "signatures": torch.nn.functional.normalize(sums).half()}
 
 
@@ -97,7 +101,7 @@ class Classifier:
 
     @torch.no_grad()
     def read(self, sequences: Packed, hidden: np.ndarray | None = None) -> Reading:
-        """`hidden[i]` is a family that protein i is read without."""
+        """`hidden[i]` is a family that protein i is read without, or -1."""
         windows, owners = _windows(sequences, self.length)
         families = len(self.signatures)
         log_p = np.empty((len(windows), families), np.float32)
@@ -105,7 +109,8 @@ class Classifier:
         for own, codes, offsets in _batches(windows, self.device):
             pooled, logits = self._read(codes, offsets)
             if hidden is not None:
-                logits[np.arange(len(logits)), hidden[owners[own]]] = NEVER
+                rows = np.flatnonzero(hidden[owners[own]] >= 0)
+                logits[rows, hidden[owners[own]][rows]] = NEVER
             logit, best = logits[:, :families].max(1)
             resemblance = _pattern(pooled, self.mean).mul_(self.signatures[best]).sum(1)
             total = logits.logsumexp(1)

@@ -74,7 +74,7 @@ class Examples:
     def epoch(
         self, settings: TrainingSettings, rng: np.random.Generator
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Batches of one size, as (codes, offsets, labels): the last is filled up from the first."""
+        """Batches of one size, as (codes, offsets, labels). The first fills up the last."""
         count = len(self.labels)
         order = rng.permutation(count)
         if settings.balance:

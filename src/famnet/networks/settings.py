@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from famnet.profiles.settings import ProfileSettings
 from famnet.settings import Settings, setting
 
 
@@ -36,3 +37,5 @@ class MotifSettings(TrainingSettings):
     def __post_init__(self) -> None:
         if not 1 <= min(self.widths) <= max(self.widths) <= self.length:
             raise ValueError("widths must lie between 1 and length")
+        if self.emitted and not isinstance(self, ProfileSettings):
+            raise ValueError("emitted needs profiles, and this method builds none")

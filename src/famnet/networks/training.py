@@ -32,12 +32,11 @@ class Trainer:
         last = network.head.output.weight
         others = [p for p in network.parameters() if p.requires_grad and p is not last]
         self.rate = torch.tensor(settings.learning_rate, device=device)
-        self.optimiser = torch.optim.Adam(
-            [{"params": others}, {"params": [last], "weight_decay": 2 * settings.l2}],
-            lr=self.rate,
-            fused=True,
-            capturable=graphed,
-        )
+        groups: list[Any] = [
+            {"params": others},
+            {"params": [last], "weight_decay": 2 * settings.l2},
+        ]
+        self.optimiser = torch.optim.Adam(groups, lr=self.rate, fused=True, capturable=graphed)
         self.loss = torch.zeros((), device=device)
         self.step: Callable[..., None] = self._step
         if graphed:

@@ -85,7 +85,7 @@ class Library:
         with self._lock:
             for family in np.unique(families[np.isnan(self._gumbel[families, 0])]):
                 hmm, (start, stop) = self.hmm(family), self._packed_at[family : family + 2]
-                if hmm.M != self.columns[family]:  # the kernel trusts this size
+                if self.columns[family] != hmm.M:  # the kernel trusts this size
                     raise ValueError(f"profile {hmm.name} does not match the model's index")
                 viterbi.pack(*self.log_odds(hmm), self._packed[start:stop])
                 self._gumbel[family] = hmm.evalue_parameters.v_mu, hmm.evalue_parameters.v_lambda
@@ -111,7 +111,7 @@ class Library:
         return scored
 
     def correct(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
-        """Take off what composition alone scores, which the reversed protein shows; add e-values."""
+        """Take off what composition alone scores, as the reversed protein shows; add e-values."""
         backward = sequences.take(rows).backward()
         reversed_bits = self._viterbi(backward, np.arange(len(rows)), matches["family"])[0]
         corrected = matches.copy()
@@ -151,7 +151,7 @@ class Library:
         return found
 
     def align(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
-        """`matches` with HMMER's scores and coordinates, where it lacks them and HMMER finds any."""
+        """`matches` with HMMER's scores and coordinates, wherever HMMER finds a domain."""
         aligned, wanted = matches.copy(), matches["evidence"] != HMMER
         pipeline = self._pipeline(**UNFILTERED)
         for family in np.unique(matches["family"][wanted]):

@@ -15,7 +15,7 @@ BLOCK = 1 << 18
 # A header may follow residues on their line, as `cat` leaves it when a file lacks its last newline.
 _ENTRY = re.compile(r">[^\S\n]*(\S*)[^\n]*([^>]*)")
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
-_RESIDUE_LINE = re.compile(r"^\s*[A-Za-z]{30,}\*?\s*$", re.MULTILINE)
+_RESIDUE_LINE = re.compile(r"[A-Za-z]{30}|(?:\b[A-Za-z]{10} ){2}[A-Za-z]{10}")
 
 
 def describe(path: StrPath) -> str:
@@ -42,9 +42,14 @@ def open_text(path: StrPath, encoding: str = "utf-8-sig", errors: str = "replace
         raise
 
 
+def _next_block(file: IO[str]) -> str:
+    """Whole lines."""
+    return file.read(BLOCK) + file.readline()
+
+
 def _skip_title(file: IO[str], name: str) -> str:
     """Read up to the first header, and give the text from there on."""
-    text = file.read(BLOCK) + file.readline(BLOCK)
+    text = _next_block(file)
     title, mark, rest = _COMMENT.sub("", text).partition(">")
     if "\0" in text:
         raise FamnetError(f"{name} is not FASTA: it is binary or UTF-16; save it as UTF-8 text")
@@ -60,7 +65,7 @@ def _skip_title(file: IO[str], name: str) -> str:
 def parse(file: IO[str], name: str) -> Iterator[tuple[str, str]]:
     """Each entry's id (the header's first word) and its sequence as written."""
     unfinished = [_skip_title(file, name)]
-    while block := file.read(BLOCK) + file.readline():
+    while block := _next_block(file):
         cut = block.rfind("\n>") + 1
         if cut or block[0] == ">":
             yield from _ENTRY.findall(_uncommented("".join([*unfinished, block[:cut]])))

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -11,22 +12,36 @@ from famnet.files import StrPath
 from famnet.sequences.fasta import open_text
 
 COLUMNS = ["id", "family", "group", "description"]
-SEPARATORS = "\t", ";", ",", " ", "|"
-HEAD = 50  # lines in which the header, or the first labelled id, is looked for
+SEPARATORS = "\t", ";", ",", " "
+HEAD = 50  # lines in which the header is looked for
 Rows = list[tuple[int, list[str]]]  # line number and cells
 
 
-def _rows(lines: list[str], separator: str, quoting: int = csv.QUOTE_MINIMAL) -> Rows:
-    """The rows that hold anything, with their cells stripped."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)  # type: ignore[arg-type]
+class Layout(NamedTuple):
+    separator: str
+    places: dict[str, int]
+    width: int
+    first_line: int
+
+
+def _rows(lines: list[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Rows:
+    """The rows that hold anything. A quoted cell may span lines."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
     rows, start = [], 1
     for cells in reader:
-        if reader.line_num > start and separator == "\t" and "\t" in "".join(cells):
-            return _rows(lines, separator, csv.QUOTE_NONE)  # a lone quote was only a character
-        if any(cells := [" ".join(cell.split()) for cell in cells]):
+        if any(cells := [cell.strip() for cell in cells]):
             rows.append((start, cells))
         start = reader.line_num + 1
     return rows
+
+
+def _swallowing(rows: Rows, separator: str, ids: Container[str]) -> int | None:
+    """The line of a quote that was never closed, and so took in other proteins' rows."""
+    for line, cells in rows:
+        later_lines = (text for cell in cells for text in cell.split("\n")[1:])
+        if any(_id(piece) in ids for text in later_lines for piece in text.split(separator)):
+            return line
+    return None
 
 
 def _header(cells: list[str]) -> dict[str, int] | None:
@@ -43,12 +58,11 @@ def _id(cell: str) -> str:
     return cell.removeprefix(">").strip().partition(" ")[0]
 
 
-def _layout(lines: list[str], ids: Container[str], path: StrPath) -> tuple[str, dict, int]:
-    """The separator, each column's place, and the first line of data."""
+def _layout(lines: list[str], ids: Container[str], path: StrPath) -> Layout:
     for separator in SEPARATORS:
         for line, cells in _rows(lines[:HEAD], separator):
             if places := _header(cells):
-                return separator, places, line + 1
+                return Layout(separator, places, len(cells), line + 1)
     for separator in SEPARATORS:
         rows = [(line, cells) for line, cells in _rows(lines, separator) if len(cells) > 1]
         if known := [(line, cells) for line, cells in rows if _id(cells[0]) in ids]:
@@ -57,11 +71,37 @@ def _layout(lines: list[str], ids: Container[str], path: StrPath) -> tuple[str, 
                     f"{path} has more than two columns, but no header that says which is which; "
                     "name them id and family, and optionally group and description"
                 )
-            return separator, {"id": 0, "family": 1}, known[0][0]
+            above = [line for line, cells in rows if line < known[0][0] and cells[1]]
+            return Layout(separator, {"id": 0, "family": 1}, 2, (above or known[0])[0])
     raise FamnetError(
         f"{path} has no header with the columns id and family, and its first column holds no id "
         "from the FASTA file"
     )
+
+
+def _labels(lines: list[str], ids: Container[str], path: StrPath) -> Iterator[dict[str, str]]:
+    separator, places, width, first_line = _layout(lines, ids, path)
+    rows = _rows(lines, separator)
+    if unclosed := _swallowing(rows, separator, ids):
+        if separator != "\t":
+            raise FamnetError(f"{path}, line {unclosed}: a quote is never closed")
+        rows = _rows(lines, separator, csv.QUOTE_NONE)  # in TSV it is often only a character
+    for line, cells in rows:
+        if line < first_line or _header(cells):
+            continue
+        if places.get("description") == width - 1:
+            cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
+        padded = cells + [""] * width
+        row = {name: " ".join(padded[place].split()) for name, place in places.items()}
+        row["id"] = _id(row["id"])
+        if row["id"] in ids and any(cells[width:]) and separator != "\t":
+            raise FamnetError(
+                f"{path}, line {line}: more cells than columns; quote names with {separator!r}"
+            )
+        if row["id"] in ids and not row["family"] and padded[places["id"]] != row["id"]:
+            raise FamnetError(f"{path}, line {line}: no {separator!r} between id and family")
+        if row["id"] and row["family"]:
+            yield row
 
 
 def read_labels(path: StrPath, ids: Container[str]) -> pd.DataFrame:
@@ -69,19 +109,11 @@ def read_labels(path: StrPath, ids: Container[str]) -> pd.DataFrame:
     with open_text(path, errors="strict") as file:
         lines = file.readlines()
     try:
-        separator, places, first = _layout(lines, ids, path)
-        rows = [(line, cells) for line, cells in _rows(lines, separator) if line >= first]
+        labels = pd.DataFrame(_labels(lines, ids, path), columns=COLUMNS, dtype=str).fillna("")
     except csv.Error as error:
-        raise FamnetError(f"{path} is not a table of labels: {error}") from None
-    table = []
-    for line, cells in rows:
-        row = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
-        row["id"] = _id(row["id"])
-        if row["id"] in ids and len(cells) < 2:
-            raise FamnetError(f"{path}, line {line}: no {separator!r} between id and family")
-        if row["id"] and row["family"] and not _header(cells):
-            table.append(row)
-    labels = pd.DataFrame(table, columns=COLUMNS, dtype=str).fillna("")
+        raise FamnetError(
+            f"{path} is not a table of labels, or a quote is never closed: {error}"
+        ) from None
     refuse_two_labels(labels, str(path))
     return labels.drop_duplicates("id")
 

@@ -1,0 +1,89 @@
+"""Fixtures made from the demo data."""
+
+import lzma
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+import famnet
+
+ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "demo"
+FASTA, LABELS, QUERIES = DEMO / "synthetases.faa.xz", DEMO / "synthetases.tsv", DEMO / "queries.faa"
+TINY = {"filters": 16, "hidden": 32, "widths": [8], "epochs": 2}
+
+settings.register_profile("quick", deadline=None, derandomize=True, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+def fasta(entries):
+    pairs = entries.items() if isinstance(entries, dict) else entries
+    return "".join(f">{name}\n{sequence}\n" for name, sequence in pairs)
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "famnet", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, **{"text": True} | options)
+
+
+def biopython_records(file):
+    from Bio import SeqIO
+
+    return list(SeqIO.parse(file, "fasta"))
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """id, family, group, description and sequence, read without famnet."""
+    with lzma.open(FASTA, "rt") as file:
+        sequences = {record.id: str(record.seq) for record in biopython_records(file)}
+    labels = pd.read_csv(LABELS, sep="\t")
+    return labels.assign(sequence=labels.id.map(sequences))
+
+
+@pytest.fixture(scope="session")
+def queries(demo):
+    """id, sequence and family, which is empty for the other enzymes."""
+    families = dict(zip(demo.description, demo.family, strict=True))
+    rows = [
+        (record.id, str(record.seq), families.get(record.description.partition(" ")[2], ""))
+        for record in biopython_records(QUERIES)
+    ]
+    return pd.DataFrame(rows, columns=["id", "sequence", "family"])
+
+
+@pytest.fixture(scope="session")
+def three(queries):
+    sequences = queries.set_index("id").sequence
+    return {"trp": sequences["Q82E91"], "his": sequences["Q04AV4"], "tyr": sequences["C4V6W1"]}
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    """Gives the folder of a model trained on the demo with a method's defaults."""
+    root = tmp_path_factory.mktemp("models")
+
+    def folder(method="famnet"):
+        if not (root / method).exists():
+            famnet.train(FASTA, LABELS, out=root / method, method=method, device="cpu")
+        return root / method
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(model_folder):
+    return famnet.load(model_folder())
+
+
+@pytest.fixture
+def small_files(demo, tmp_path):
+    """A FASTA file and labels for three families of 12 short proteins."""
+    few = demo[demo.family.isin(["TrpRS", "HisRS", "SerRS"])].groupby("family").head(12)
+    (tmp_path / "few.faa").write_text(fasta(zip(few.id, few.sequence.str[:120], strict=True)))
+    few.drop(columns="sequence").to_csv(tmp_path / "few.tsv", sep="\t", index=False)
+    return tmp_path / "few.faa", tmp_path / "few.tsv"
