@@ -1,5 +1,6 @@
 """Accuracy, rejection of outsiders, calibration and speed of each method, beside the peers."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -66,28 +67,29 @@ def scores(calls: dict[str, pd.DataFrame], threshold: float) -> dict[str, float]
     return {name: 100 * row[name] for name in ("accuracy", "kept", *calls) if name in row}
 
 
-def own_rows(method: str, known: pd.DataFrame, sets: dict, work: Path, threads: int) -> list[dict]:
+def own_rows(name: str, known: pd.DataFrame, sets: dict, work: Path, threads: int) -> list[dict]:
+    method, _, only = name.partition(":")
     folder, trained = work / method, {}
     if not folder.exists():
         start = time.perf_counter()
         train(dataset(known), method, threads=threads).save(folder)
         trained = {"training s": time.perf_counter() - start}
     model, rows = famnet.load(folder, "cpu"), []
-    for mode in model.method.modes:
+    for mode in [only] if only else model.method.modes:
         model.predict(known.sequence[:200], mode=mode)  # compiles, if nothing is cached
         calls, rates = {}, {}
-        for name, own in sets.items():
+        for kind, own in sets.items():
             start = time.perf_counter()
             if mode == "thorough":  # the search alone, which favours the baseline
-                calls[name] = predict(model, own, threads, mode)
+                calls[kind] = predict(model, own, threads, mode)
             else:
                 table = model.predict(own.sequence, mode=mode, min_confidence=0, threads=threads)
-                calls[name] = own.assign(
+                calls[kind] = own.assign(
                     predicted=table.family.fillna("").to_numpy(),
                     confidence=table.confidence.fillna(0).to_numpy(),
                 )
-            if name in ("test", "outside"):
-                rates[f"{name}/s"] = len(own) / (time.perf_counter() - start)
+            if kind in ("test", "outside"):
+                rates[f"{kind}/s"] = len(own) / (time.perf_counter() - start)
         error = (
             {"ECE %": 100 * calibration_error(calls["test"], calls["outside"])}
             if "outside" in sets
@@ -125,7 +127,7 @@ def main() -> None:
     )
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
     own, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
-    arguments.add_argument("--methods", nargs="+", choices=own + others, default=own + others)
+    arguments.add_argument("--methods", nargs="+", default=own + others, help="or METHOD:MODE")
     args = arguments.parse_args()
     work, threads = args.work / args.split, usable_threads()
     work.mkdir(parents=True, exist_ok=True)
@@ -141,7 +143,8 @@ def main() -> None:
     rows = []
     for name in args.methods:
         job = name, known, sets, work, threads
-        rows += own_rows(*job) if name in own else [peer_row(*job)]
+        rows += own_rows(*job) if name not in others else [peer_row(*job)]
+        print(rows[-1], file=sys.stderr)  # a later failure loses nothing
     show(rows)
 
 

@@ -16,9 +16,8 @@ def diamond(train: pd.DataFrame, query: Path, work: Path, threads: int, *flags: 
     database, hits = work / "diamond.dmnd", work / "hits.tsv"
     if not database.exists():
         run("diamond", "makedb", "--in", write_fasta(work / "train.faa", train), "-d", database)
-    run(
-        "diamond", "blastp", "-d", database, "-q", query, "-o", hits, "-k", 1, "-p", threads, *flags
-    )
+    options = "-k", 1, "-p", threads, "--ignore-warnings", *flags  # it takes some junk for DNA
+    run("diamond", "blastp", "-d", database, "-q", query, "-o", hits, *options)
     best = pd.read_csv(hits, sep="\t", names=["id", "hit"], usecols=[0, 1], dtype=str)
     return best.set_index("id").hit.map(train.set_index("id").family)
 

@@ -55,6 +55,7 @@ def test_the_demos_labels_as_a_spreadsheet_saves_them(tmp_path, demo):
     [
         ("id\tfamily\n007\tA\nc\tB\n007\tB\n", "007 has two labels, A and B"),
         ("id\tfamily\tgroup\n007\tA\tx\nNA\tA\ty\n", "A is in two groups, x and y"),
+        ("id\tfamily\n007\tArgRS\nc\targrs\n", "ArgRS and argrs differ only in letter case"),
         ("id\tfamily\n7\tA\n", "no id in .*'7'.*'007'"),
         ("007\t9\tA\nc\t9\tB\n", "no header that says which"),
         ("007 heat shock\nc heat stable\n", "no header that says which"),

@@ -12,12 +12,17 @@ from famnet.errors import FamnetError
 StrPath = str | os.PathLike[str]
 
 
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which is written to and never replaced."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
 @contextmanager
 def staged(target: StrPath) -> Iterator[Path]:
     """A path to write a file or a folder to, which replaces `target` if the block succeeds."""
     target = Path(target)
-    if target.exists() and not (target.is_file() or target.is_dir()):
-        yield target  # a pipe or a device cannot be replaced
+    if _is_stream(target):
+        yield target
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -29,6 +34,8 @@ def staged(target: StrPath) -> Iterator[Path]:
             target.rename(workshop / "old")
         new.replace(target)
     finally:
+        if (workshop / "old").exists() and not target.exists():  # stopped between the two renames
+            (workshop / "old").rename(target)
         shutil.rmtree(workshop)
 
 
@@ -46,7 +53,7 @@ def refuse_clashes(outputs: list[Path], inputs: list[Path]) -> None:
 def check_writable(target: StrPath) -> None:
     """Find out before the work, not after it."""
     target = Path(target)
-    if target.exists() and not (target.is_file() or target.is_dir()):
+    if _is_stream(target):
         return
     folder = next(parent for parent in target.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):

@@ -48,7 +48,7 @@ def write_table(chunks: Iterable[pd.DataFrame], target: StrPath | None) -> None:
     """Write one or more chunks to a file, whole or not at all, or to standard output."""
     from xopen import xopen
 
-    if target is None or target == "-":
+    if target is None or target in ("-", "/dev/stdout"):
         _write_text(chunks, sys.stdout.buffer, "\t")
         return
     suffixes = [suffix.lower() for suffix in Path(target).suffixes[-2:]]

@@ -1,6 +1,5 @@
-"""In: the model and the FASTA files under `annotate` in the config.
-Out: results/annotations/{annotations.tsv,counts.tsv,summary.html}
-"""
+# In: the model and the FASTA files under `annotate` in the config.
+# Out: results/annotations/{annotations.tsv,counts.tsv,summary.html}
 
 import glob
 

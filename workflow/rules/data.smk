@@ -1,6 +1,5 @@
-"""In: upstream servers, a mirror, or users' files.
-Out: results/datasets/DATASET/{proteins.parquet,families.parquet,counts.json,folds/random.parquet}
-"""
+# In: upstream servers, a mirror, or users' files.
+# Out: results/datasets/DATASET/{proteins.parquet,families.parquet,counts.json,folds/random.parquet}
 
 from famnet.sources.files import family_files
 from famnet.sources.releases import RELEASES

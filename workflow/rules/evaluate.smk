@@ -1,6 +1,5 @@
-"""In: each fold's models.
-Out: results/predictions/DATASET/METHOD/SPLIT/FOLD.parquet, results/metrics.tsv, results/report.html
-"""
+# In: each fold's models.
+# Out: results/predictions/DATASET/METHOD/SPLIT/FOLD.parquet, results/metrics.tsv, results/report.html
 
 from dataclasses import asdict
 

@@ -1,6 +1,5 @@
-"""In: a dataset and its folds.
-Out: results/models/DATASET/METHOD/PART, where PART is SPLIT/FOLD, or final for the whole dataset.
-"""
+# In: a dataset and its folds.
+# Out: results/models/DATASET/METHOD/PART, where PART is SPLIT/FOLD, or final for the whole dataset.
 
 import inspect
 

@@ -179,8 +179,8 @@ def _ending(length: int) -> float:
 def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
     stripes, length = _stripes(columns), len(codes)
     state[: (3 * stripes + 1) * _lanes()] = LOWEST
-    entry = np.int64(np.rint(_entry(columns, length) * UNIT))
-    base, ended, total = 0, np.int64(LOWEST), 0
+    entry = round(_entry(columns, length) * UNIT)
+    base, ended, total = 0, LOWEST, 0
     gain, gain_from, most, start, stop = 0.0, 0, 0.0, 0, length
     for i in range(length):
         begin = np.int16(max(ended, 0) + entry)

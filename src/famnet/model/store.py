@@ -26,6 +26,8 @@ def check_target(folder: StrPath, force: bool) -> None:
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise FamnetError(f"{folder} is a file; a model needs a folder")
+    if folder.resolve() == Path.cwd():
+        raise FamnetError("a model needs a folder of its own, not the current one")
     names = {path.name for path in folder.glob("*")} - {SNAKEMAKE_MARK, ".DS_Store"}
     if others := sorted(names - {INFO, FAMILIES, PROFILES, NETWORK}):
         raise FamnetError(

@@ -60,15 +60,13 @@ def _signatures(read: motifs.Reader, examples: Examples, length: int, device: to
     order = np.argsort(examples.labels, kind="stable")
     labels = examples.labels[order]
     rows = order[np.arange(len(order)) - np.searchsorted(labels, labels) < SIGNATURE_MEMBERS]
-    members, labels = (
-        examples.sequences.cut(rows, 0, length),
-        torch.from_numpy(examples.labels[rows]),
-    )
+    members = examples.sequences.cut(rows, 0, length)
+    owners = torch.from_numpy(examples.labels[rows])
     sample = members.take(np.arange(0, len(rows), 1 + len(rows) // 4096))
     mean = torch.cat([read(*batch[1:])[0] for batch in _batches(sample, device)]).mean(0).cpu()
     sums = torch.zeros(examples.families, len(mean))
     for own, codes, offsets in _batches(members, device):
-        sums.index_add_(0, labels[own], _pattern(read(codes, offsets)[0].cpu(), mean))
+        sums.index_add_(0, owners[own], _pattern(read(codes, offsets)[0].cpu(), mean))
     return {"mean": mean, "signatures": torch.nn.functional.normalize(sums).half()}
 
 

@@ -37,8 +37,12 @@ def _dataset(members: pd.DataFrame, source: StrPath) -> Dataset:
         raise FamnetError(f"{source} has no valid protein with a label")
     members = members.sort_values(["family", "id", "sequence"], ignore_index=True)
     spellings = pd.Series(members.family.unique())
-    alike = spellings[spellings.str.lower().duplicated(keep=False)]
-    _mention(alike, "Families that differ only in letter case, and are kept apart")
+    lower = spellings.str.lower()
+    if len(repeated := lower[lower.duplicated()]):
+        raise FamnetError(
+            f"{source}: the families {' and '.join(spellings[lower == repeated.iloc[0]])} differ "
+            "only in letter case; spell them alike if they are one, or rename one"
+        )
 
     described = members.reindex(columns=FAMILY_COLUMNS).replace("", None).groupby("family")
     if len(split := described.group.nunique().loc[lambda groups: groups > 1]):
