@@ -1,8 +1,11 @@
-"""Building and searching profiles, against MUSCLE 3.8 and HMMER's own programs, on one core."""
+"""Building and searching profiles, against MUSCLE 3.8 and HMMER's own programs."""
 
+import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from common import dataset, parser, proteins, run, seconds, show, write_fasta
 
@@ -11,6 +14,7 @@ from famnet.model.training_set import TrainingSet
 from famnet.profiles.align import find_muscle
 from famnet.profiles.library import Library
 from famnet.profiles.settings import ProfileSettings
+from famnet.runtime import ordered_map
 from famnet.sequences.packed import Packed
 
 
@@ -50,23 +54,31 @@ def searching(train: pd.DataFrame, test: pd.DataFrame, work: Path) -> list[dict]
     hmms.write_bytes(b"".join(built.final))
     run("hmmpress", hmms)
 
-    def search() -> None:
-        library = Library(hmms.read_bytes(), list(map(len, built.final)), built["columns"].tolist())
-        library.search(Packed.of(test.sequence))
+    def search(threads: int) -> None:
+        sizes, sequences = list(map(len, built.final)), Packed.of(test.sequence)
+        library = Library(hmms.read_bytes(), sizes, built["columns"].tolist())
+        chunks = map(sequences.take, np.array_split(np.arange(len(test)), 2))
+        list(ordered_map(library.search, chunks, threads))
 
-    options = "--cpu", 0, "--noali", "-o", "/dev/null", "-Z", len(built), "--tblout", work / "hits"
-    row = {
-        "task": f"search {len(test):,} proteins, {len(built)} families",
-        "ours s": seconds(search, 2),
-    }
-    return [
-        row
-        | {
-            "baseline": name,
-            "baseline s": seconds(lambda name=name: run(name, *options, hmms, query), 2),
-        }
-        for name in ("hmmsearch", "hmmscan")
-    ]
+    rows = []
+    for threads in 1, 2:
+        options = (
+            "--cpu",
+            0 if threads == 1 else threads,
+            "--noali",
+            "-o",
+            os.devnull,
+            "-Z",
+            len(built),
+        )
+        task = f"search {len(test):,} proteins, {len(built)} families, {threads} threads"
+        ours = seconds(partial(search, threads), 3)
+        for name in "hmmsearch", "hmmscan":
+            theirs = seconds(
+                partial(run, name, *options, "--tblout", work / "hits", hmms, query), 3
+            )
+            rows.append({"task": task, "ours s": ours, "baseline": name, "baseline s": theirs})
+    return rows
 
 
 def main() -> None:

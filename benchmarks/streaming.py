@@ -17,7 +17,8 @@ def main() -> None:
     table = proteins(args.data).query("split != 'train'")
     with tempfile.TemporaryDirectory() as folder:
         files = [
-            write_fasta(Path(folder, f"{n}.faa"), table.sample(1000, random_state=n)) for n in range(500)
+            write_fasta(Path(folder, f"{n}.faa"), table.sample(1000, random_state=n))
+            for n in range(500)
         ]
         one = write_fasta(Path(folder, "one.faa"), table[:1])
         outputs = ["-o", f"{folder}/out.tsv", "--counts", f"{folder}/counts.tsv"]
@@ -29,7 +30,9 @@ def main() -> None:
             if status:
                 raise RuntimeError("famnet predict failed")
             sizes = {"files": len(inputs), "proteins": count}
-            rows.append(sizes | {"s": taken, "per s": count / taken, "peak MB": usage.ru_maxrss / 1024})
+            rows.append(
+                sizes | {"s": taken, "per s": count / taken, "peak MB": usage.ru_maxrss / 1024}
+            )
     show(rows)
 
 

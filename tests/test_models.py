@@ -129,6 +129,15 @@ def test_a_background_keeps_out_relatives_of_the_one_family(demo, queries, tmp_p
     assert model.info["confidence"]["background"] == 72
 
 
+def test_a_family_of_repeats_is_still_assigned(tmp_path, three):
+    rng = np.random.default_rng(0)
+    collagens = ["".join("GP" + rng.choice(list("PPAKE")) for _ in range(40)) for _ in range(13)]
+    (tmp_path / "collagen.fa").write_text(fasta(enumerate(collagens[1:])))
+    (tmp_path / "trp.fa").write_text(fasta({"trp": three["trp"]}))
+    model = famnet.train(families=tmp_path, out=tmp_path / "m", method="phmm")
+    assert model.predict([collagens[0], "P" * 120]).family.fillna("").tolist() == ["collagen", ""]
+
+
 def test_no_validation_protein_has_a_twin_in_training(demo, tmp_path):
     twins = pd.concat([demo, demo[::2].assign(id=demo.id + "_twin")])
     (tmp_path / "a.faa").write_text(fasta(zip(twins.id, twins.sequence, strict=True)))

@@ -6,7 +6,11 @@ from famnet.sources.releases import RELEASES
 
 
 def tables(folder):
-    names = {"proteins": "proteins.parquet", "families": "families.parquet", "counts": "counts.json"}
+    names = {
+        "proteins": "proteins.parquet",
+        "families": "families.parquet",
+        "counts": "counts.json",
+    }
     return {key: f"{folder}/{name}" for key, name in names.items()}
 
 
@@ -16,7 +20,11 @@ def user_path(path):
 
 def checksum_listing(wildcards):
     listing = RELEASES[wildcards.source].checksums
-    return [] if listing in (None, wildcards.file) else f"results/downloads/{wildcards.source}/{listing}"
+    return (
+        []
+        if listing in (None, wildcards.file)
+        else f"results/downloads/{wildcards.source}/{listing}"
+    )
 
 
 def users_files(dataset):

@@ -37,7 +37,10 @@ rule gather_predictions:
 
 rule metrics:
     input:
-        [f"results/predictions/{d}/{method}/random/{fold}.parquet" for d, method, fold in EVALUATIONS],
+        [
+            f"results/predictions/{d}/{method}/random/{fold}.parquet"
+            for d, method, fold in EVALUATIONS
+        ],
     output:
         "results/metrics.tsv",
     log:

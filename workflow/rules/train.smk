@@ -5,7 +5,9 @@ import inspect
 
 from famnet.methods import method_named
 
-PROFILES = "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}/{shard}-of-{shards}.parquet"
+PROFILES = (
+    "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}/{shard}-of-{shards}.parquet"
+)
 NETWORK = "results/stages/{dataset}/{part}/{method}/network.safetensors"
 
 
@@ -25,7 +27,9 @@ def profile_shards(wildcards):
 
 
 def trained_network(wildcards):
-    return expand(NETWORK, **wildcards) if "network" in method_named(wildcards.method).stages else []
+    return (
+        expand(NETWORK, **wildcards) if "network" in method_named(wildcards.method).stages else []
+    )
 
 
 def method_code(wildcards):

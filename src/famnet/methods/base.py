@@ -15,7 +15,7 @@ MODES = "fast", "balanced", "thorough"
 
 @dataclass(frozen=True)
 class Parts:
-    """The stages' products. `families` has each family's size, length and typical bits."""
+    """The stages' products. `families` has what is typical of each family."""
 
     families: pd.DataFrame
     profiles: Library | None
@@ -25,7 +25,8 @@ class Parts:
 class Calls(NamedTuple):
     """Each protein's best MATCH (family -1 if there is none), and the evidence for it.
 
-    More of any feature is never worse: calibration relies on that.
+    More of any feature is never worse: calibration relies on that. A negative `complexity`
+    rules a call out.
     """
 
     matches: np.ndarray

@@ -2,18 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numba
 import numpy as np
 import pandas as pd
 
 from famnet.profiles.library import NETWORK, no_matches
-from famnet.sequences.alphabet import LETTERS
 from famnet.sequences.packed import Packed
 
 if TYPE_CHECKING:
     from famnet.networks.classifier import Reading
 
-SYMBOLS = len(LETTERS)
+PROTEIN_ENTROPY = 3.0  # bits per residue; nearly every real protein has more
 OVERLAP = 0.4  # of the shorter match, above which two matches claim the same residues
 
 
@@ -46,19 +44,10 @@ def best_of(matches: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return best, np.minimum(lead, np.maximum(best["bits"], 0))
 
 
-@numba.njit(nogil=True, cache=True)
-def _complexity(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The entropy of each sequence's composition, in bits, up to an ordinary protein's."""
-    entropy, counts = np.zeros(len(offsets) - 1), np.empty(SYMBOLS)
-    for i in range(len(entropy)):
-        counts[:] = 0
-        for code in codes[offsets[i] : offsets[i + 1]]:
-            counts[code] += 1
-        for count in counts:
-            if count:
-                share = count / (offsets[i + 1] - offsets[i])
-                entropy[i] -= share * np.log2(share)
-    return np.minimum(entropy, 3.6)
+def _complexity(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
+    """Negative for a sequence that is more repetitive than proteins are, even the family's own."""
+    floor = np.minimum(families.entropy.to_numpy()[best["family"]] - 0.3, PROTEIN_ENTROPY)
+    return np.minimum(sequences.entropies() - floor, 0.6)
 
 
 def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
@@ -79,7 +68,7 @@ def network_features(
         "logit": reading.logit,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
-        "complexity": _complexity(sequences.codes, sequences.offsets),
+        "complexity": _complexity(best, sequences, families),
     }
 
 
@@ -96,5 +85,5 @@ def profile_features(
         "share_of_length": np.log(share / np.minimum(ratio, 1)),
         "density_of_length": np.log(density / np.minimum(ratio, 1)),
         "not_longer": -np.clip(np.log(ratio), 0, 0.7),
-        "complexity": _complexity(sequences.codes, sequences.offsets),
+        "complexity": _complexity(best, sequences, families),
     }

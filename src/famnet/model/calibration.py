@@ -69,7 +69,9 @@ class Calibration:
     def __call__(self, calls: Calls) -> np.ndarray:
         right, not_junk = self.right(calls.features), self.not_junk(calls.features)
         confidence = np.where(not_junk < 0.5, np.minimum(right, VETOED), right)
-        return np.where(calls.matches["family"] >= 0, confidence, 0)
+        # Repeats can add up to any score, so no weighing of evidence would keep them all out.
+        possible = (calls.matches["family"] >= 0) & (calls.features["complexity"] >= 0)
+        return np.where(possible, confidence, 0)
 
     @classmethod
     def fit(cls, kinds: list[Cases], calls: Calls) -> "Calibration":

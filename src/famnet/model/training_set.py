@@ -33,6 +33,7 @@ class TrainingSet:
         sequences = Packed.of(proteins.sequence)
         families["proteins"] = np.bincount(labels)
         families["length"] = pd.Series(sequences.lengths).groupby(labels).median()
+        families["entropy"] = pd.Series(sequences.entropies()).groupby(labels).min()
         # A protein with a twin in training would make the model look surer than it is.
         unique = ~proteins.sequence.duplicated(keep=False).to_numpy()
         held_out = validation_proteins(labels, unique, seed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import chain
+from itertools import chain, pairwise
 from threading import Lock
 from typing import Any
 
@@ -40,8 +40,9 @@ def _best_chain(hit: Any) -> tuple[int, int, int]:
         near = right.target_from - left.target_to < piece.hmm_length
         if domains[k].score > 10 and advances and near:
             pieces.insert(len(pieces) if later else 0, piece)
-    columns = set().union(*(range(piece.hmm_from, piece.hmm_to + 1) for piece in pieces))
-    return pieces[0].target_from - 1, pieces[-1].target_to, len(columns)
+    columns = sum(piece.hmm_to - piece.hmm_from + 1 for piece in pieces)
+    columns -= sum(max(0, left.hmm_to - right.hmm_from + 1) for left, right in pairwise(pieces))
+    return pieces[0].target_from - 1, pieces[-1].target_to, columns
 
 
 class Library:

@@ -8,7 +8,9 @@ from typing import Self
 import numba
 import numpy as np
 
-from famnet.sequences.alphabet import DECODE, ENCODE
+from famnet.sequences.alphabet import DECODE, ENCODE, LETTERS
+
+SYMBOLS = len(LETTERS)
 
 
 @numba.njit(nogil=True, cache=True)
@@ -19,6 +21,20 @@ def _gather(codes: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.nd
         for k in range(len(target)):
             target[k] = source[k]
     return out
+
+
+@numba.njit(nogil=True, cache=True)
+def _entropies(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    entropies, counts = np.zeros(len(offsets) - 1), np.empty(256, np.int32)
+    for i in range(len(entropies)):
+        counts[:] = 0
+        for code in codes[offsets[i] : offsets[i + 1]]:
+            counts[code] += 1
+        for count in counts[:SYMBOLS]:
+            if count:
+                share = count / (offsets[i + 1] - offsets[i])
+                entropies[i] -= share * np.log2(share)
+    return entropies
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -57,6 +73,10 @@ class Packed:
     @cached_property
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    def entropies(self) -> np.ndarray:
+        """Of each sequence's composition, in bits."""
+        return _entropies(self.codes, self.offsets)
 
     def text(self, row: int) -> str:
         return self[row].tobytes().translate(DECODE).decode()
