@@ -1,4 +1,4 @@
-"""From raw databases to trained models and a report. See docs/workflow.md."""
+# From raw databases to trained models and a report. See docs/workflow.md.
 
 import os
 

@@ -74,6 +74,12 @@ def test_ambiguous_labels_are_refused_with_their_cause(tmp_path, labels, cause):
         read(tmp_path, labels)
 
 
+def test_an_accent_typed_two_ways_is_one_family(tmp_path):
+    assert read(tmp_path, "007\tcaf\u00e9\nc\tcafe\u0301\n").families.family.tolist() == [
+        "caf\u00e9"
+    ]
+
+
 def test_two_sequences_under_one_id_are_refused(tmp_path):
     with pytest.raises(FamnetError, match="two different sequences have the id a"):
         read(tmp_path, "a\tA\n", [("a", "MKV"), ("a", "MKL")])

@@ -124,6 +124,7 @@ def main() -> int:
     if sys.argv[1:2] == ["workflow"]:
         _workflow(sys.argv[2:])
     args = _parser().parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -93,7 +94,8 @@ def _labels(lines: list[str], ids: Container[str], path: StrPath) -> Iterator[di
             cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
         padded = cells + [""] * width
         row = {name: " ".join(padded[place].split()) for name, place in places.items()}
-        row["id"] = _id(row["id"])
+        # Accents may be typed joined or apart. An id stays as it is, to match its header.
+        row = {name: normalize("NFC", cell) for name, cell in row.items()} | {"id": _id(row["id"])}
         if row["id"] in ids and any(cells[width:]) and separator != "\t":
             raise FamnetError(
                 f"{path}, line {line}: more cells than columns; quote names with {separator!r}"
