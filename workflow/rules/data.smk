@@ -20,11 +20,9 @@ def user_path(path):
 
 def checksum_listing(wildcards):
     listing = RELEASES[wildcards.source].checksums
-    return (
-        []
-        if listing in (None, wildcards.file)
-        else f"results/downloads/{wildcards.source}/{listing}"
-    )
+    if listing in (None, wildcards.file):
+        return []
+    return f"results/downloads/{wildcards.source}/{listing}"
 
 
 def users_files(dataset):

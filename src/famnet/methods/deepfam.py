@@ -31,8 +31,8 @@ class DeepFam(Method):
         if settings.literal:
             return loss
         return (
-            f"{loss} Proteins are scanned at their real length, in 16 bits, and each filter is "
-            "standardised from its weights in place of the first batch norm."
+            f"{loss} Proteins are scanned at their real length, in 8 and 16 bits, and each filter "
+            "is standardised from its weights in place of the first batch norm."
         )
 
     @staticmethod

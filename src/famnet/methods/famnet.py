@@ -51,9 +51,8 @@ class FamnetSettings(MotifSettings, ProfileSettings):
 
 
 def _rank(matches: np.ndarray) -> np.ndarray:
-    bits = np.where(
-        matches["evidence"] >= VITERBI, np.maximum(matches["bits"], NOISE_BITS), -np.inf
-    )
+    scored = matches["evidence"] >= VITERBI
+    bits = np.where(scored, np.maximum(matches["bits"], NOISE_BITS), -np.inf)
     return bits + PRIOR_BITS * np.maximum(matches["log_p"], LOWEST_LOG_P)
 
 
@@ -111,10 +110,9 @@ class Famnet(DeepFam):
         rank = _rank(candidates)
         best, margin = best_of(candidates, rank)
         rows = np.flatnonzero((margin < NEAR_TIE) & (best["bits"] > WEAKEST_TIE))
-        tied = (rank[rows] > _rank(best[rows, None]) - NEAR_TIE) & overlapping(
-            candidates[rows], best[rows]
-        )
         rivals = candidates[rows]
+        close = rank[rows] > _rank(best[rows, None]) - NEAR_TIE
+        tied = close & overlapping(rivals, best[rows])
         rivals[tied] = self.profiles.align(sequences, rows[tied.nonzero()[0]], rivals[tied])
         best[rows] = best_of(rivals, np.where(tied, _rank(rivals), -np.inf))[0]
 
@@ -130,9 +128,8 @@ class Famnet(DeepFam):
         best, margin = best_of(hits, hits["bits"])
         guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), hidden)[:, 0]
         rows = np.flatnonzero((best["family"] < 0) & (guess["family"] >= 0))
-        best[rows] = self.profiles.correct(
-            sequences, rows, self.profiles.score(sequences, rows, guess[rows])
-        )
+        scored = self.profiles.score(sequences, rows, guess[rows])
+        best[rows] = self.profiles.correct(sequences, rows, scored)
         return best, margin
 
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
@@ -140,9 +137,8 @@ class Famnet(DeepFam):
             return super().call(sequences, mode, hidden)
         reading = self.classifier.read(sequences, hidden)
         if mode == "balanced":
-            best, margin = self._settle(
-                sequences, self._shortlist(sequences, reading.log_p, hidden)
-            )
+            candidates = self._shortlist(sequences, reading.log_p, hidden)
+            best, margin = self._settle(sequences, candidates)
         else:
             best, margin = self._search(sequences, reading.log_p, hidden)
         features = profile_features(best, margin, sequences, self.parts.families)

@@ -88,11 +88,8 @@ def calibrate(
     background: Packed | None = None,
 ) -> Stored:
     """Learn each mode's confidence on proteins that neither network nor trial profiles saw."""
-    rng, families, library = (
-        np.random.default_rng(data.seed),
-        data.families,
-        _trial_library(profiles),
-    )
+    rng = np.random.default_rng(data.seed)
+    families, library = data.families, _trial_library(profiles)
     if library is not None:
         families = families.assign(bits=_typical_bits(data, library))
     scorer = method_named(method)(Parts(families, library, network), settings, "cpu")

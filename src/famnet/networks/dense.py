@@ -26,7 +26,7 @@ def mixed_precision(device: torch.device) -> Any:
 def frozen(weight: torch.Tensor, bias: torch.Tensor, *, relu: bool) -> Layer:
     """A layer for prediction, in the fewest bits that the device multiplies natively."""
     if weight.device.type == "cpu" and torch.backends.mkldnn.is_available():
-        if torch.cpu._is_vnni_supported():
+        if torch.cpu._is_vnni_supported():  # without it, torch multiplies int8 in a plain loop
             return Int8Layer(weight, bias, relu)
         # On AMD CPUs oneDNN is twice as fast as torch's default.
         packed, after = (
