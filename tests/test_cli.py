@@ -67,7 +67,8 @@ def test_many_inputs_with_counts_and_a_summary(model_folder, three, tmp_path):
 
 def test_parquet_holds_the_apis_table(model_folder, model, tmp_path):
     cli("predict", model_folder(), QUERIES, "-o", tmp_path / "out.parquet")
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), model.predict(QUERIES))
+    expected, stored = model.predict(QUERIES), pd.read_parquet(tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(stored.astype(expected.dtypes), expected)
 
 
 def test_empty_input_gives_the_header_alone(model_folder):

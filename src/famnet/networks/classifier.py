@@ -1,6 +1,8 @@
 """A motif network from its examples to its ranking of families."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +90,9 @@ def fit(
 class Classifier:
     def __init__(self, arrays: dict[str, np.ndarray], settings: MotifSettings, device: str) -> None:
         self.device, self.length = torch.device(device), settings.length
-        tensors = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+        tensors = {
+            name: torch.from_numpy(arrays[name]).to(device) for name in arrays.keys() - {"loss"}
+        }
         self.mean, self.signatures = tensors["mean"], tensors["signatures"]
         outputs = _outputs(settings, len(self.signatures))
         with torch.random.fork_rng([]):
@@ -96,24 +100,32 @@ class Classifier:
         state = {name: tensors[f"network.{name}"] for name in network.state_dict()}
         network.load_state_dict(state, assign=True)
         self._read = network.to(device).eval().reader()
+        # Threads take turns on a GPU, so that its kernel compiles once and its memory is bounded.
+        self._turn = nullcontext() if device == "cpu" else Lock()
 
     @torch.no_grad()
-    def read(self, sequences: Packed, hidden: np.ndarray | None = None) -> Reading:
-        """`hidden[i]` is a family that protein i is read without, or -1."""
-        windows, owners = _windows(sequences, self.length)
+    def _read_windows(self, windows: Packed, hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`log_p`, and the likeliest family's log probability, logit and resemblance."""
         families = len(self.signatures)
         log_p = np.empty((len(windows), families), np.float32)
         measures = np.empty((3, len(windows)), np.float32)
         for own, codes, offsets in _batches(windows, self.device):
             pooled, logits = self._read(codes, offsets)
-            if hidden is not None:
-                rows = np.flatnonzero(hidden[owners[own]] >= 0)
-                logits[rows, hidden[owners[own]][rows]] = NEVER
+            if len(rows := np.flatnonzero(hidden[own] >= 0)):
+                logits[rows, hidden[own][rows]] = NEVER
             logit, best = logits[:, :families].max(1)
             resemblance = _pattern(pooled, self.mean).mul_(self.signatures[best]).sum(1)
             total = logits.logsumexp(1)
             log_p[own] = (logits[:, :families] - total[:, None]).cpu().numpy()
             measures[:, own] = torch.stack([logit - total, logit, resemblance]).cpu().numpy()
+        return log_p, measures
+
+    def read(self, sequences: Packed, hidden: np.ndarray | None = None) -> Reading:
+        """`hidden[i]` is a family that protein i is read without, or -1."""
+        windows, owners = _windows(sequences, self.length)
+        hidden = np.full(len(windows), -1) if hidden is None else hidden[owners]
+        with self._turn:
+            log_p, measures = self._read_windows(windows, hidden)
         if len(windows) > len(sequences):
             firsts = np.searchsorted(owners, np.arange(len(sequences)))
             log_p = np.maximum.reduceat(log_p, firsts)

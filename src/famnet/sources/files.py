@@ -46,7 +46,7 @@ def _dataset(members: pd.DataFrame, source: StrPath) -> Dataset:
 
     described = members.reindex(columns=FAMILY_COLUMNS).replace("", None).groupby("family")
     if len(split := described.group.nunique().loc[lambda groups: groups > 1]):
-        first, second = described.group.unique()[split.index[0]].dropna()[:2]
+        first, second = described.group.get_group(split.index[0]).dropna().unique()[:2]
         raise FamnetError(f"{source}: {split.index[0]} is in two groups, {first} and {second}")
     families = described.first().reset_index().astype(object).fillna("").astype(str)
     proteins = members.filter(["id", "family", "sequence", "aligned"])
