@@ -1,6 +1,7 @@
 """DeepFam's speed against its literal layers and, on a CPU, against DeepNOG's network."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -46,7 +47,9 @@ def prediction_rate(
     batches = [[torch.from_numpy(a).to(device) for a in (p.codes, p.offsets)] for p in parts]
 
     def work() -> None:
-        list(ordered_map(lambda batch: read(*batch)[1].argmax(1).cpu(), batches, threads))
+        # A new thread would make cuDNN choose its algorithms again.
+        mapped = map if device.type == "cuda" else partial(ordered_map, threads=threads)
+        list(mapped(lambda batch: read(*batch)[1].argmax(1).cpu(), batches))
 
     with torch_threads(1):
         return count / seconds(work, 5)

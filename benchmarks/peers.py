@@ -39,6 +39,7 @@ def deepnog_weights(train: pd.DataFrame, work: Path) -> Path:
 def deepnog(train: pd.DataFrame, query: Path, work: Path) -> pd.DataFrame:
     """Its prediction and confidence, by id."""
     out, weights = work / "deepnog.csv", deepnog_weights(train, work)
+    out.unlink(missing_ok=True)
     trusting = os.environ | {"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}  # its models are pickles
     run(*DEEPNOG, "infer", "-w", weights, "-d", "cpu", "-V", 0, "-o", out, query, env=trusting)
     return pd.read_csv(out, dtype={"sequence_id": str}).set_index("sequence_id")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from io import StringIO
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +16,7 @@ from famnet.sequences.fasta import cleaned, parse, read_fasta
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
+LONGEST_NAME = 64  # more letters than this, and nothing else, are residues
 Source = tuple[str, Iterable[Record]]
 
 
@@ -53,23 +54,27 @@ def file_sources(paths: list[StrPath]) -> list[Source]:
 
 
 def _is_path(item: Any) -> bool:
-    if isinstance(item, str) and ">" not in item and "\n" not in item:
-        return os.path.exists(item) or bool(re.search(r"[/\\]|\.[a-z]\w{0,4}$", item))  # noqa: PTH110
-    return isinstance(item, os.PathLike)
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if ">" in item or "\n" in item or (len(item) > LONGEST_NAME and item.isalpha()):
+        return False
+    return os.path.exists(item) or bool(re.search(r"[/\\]|\.[a-z]\w{0,4}$", item))  # noqa: PTH110
 
 
-def _entries(item: Any, number: int) -> Iterator[tuple[str, str]]:
+def _entries(item: Any, number: int) -> Iterable[tuple[str, str]]:
+    if isinstance(item, str) and ">" in item:
+        return parse(StringIO(item.removeprefix("\ufeff"), newline=None), "the text")
+    if isinstance(item, str):
+        return [(str(number), item)]
+
     from Bio.Seq import MutableSeq, Seq
     from Bio.SeqRecord import SeqRecord
 
     if isinstance(item, SeqRecord):
-        yield item.id or "", str(item.seq or "")
-    elif isinstance(item, str) and ">" in item:
-        yield from parse(StringIO(item.removeprefix("\ufeff"), newline=None), "the text")
-    elif isinstance(item, str | Seq | MutableSeq):
-        yield str(number), str(item)
-    else:
-        raise FamnetError(f"cannot read proteins from a {type(item).__name__}")
+        return [(item.id or "", str(item.seq or ""))]
+    if isinstance(item, Seq | MutableSeq):
+        return [(str(number), str(item))]
+    raise FamnetError(f"cannot read proteins from a {type(item).__name__}")
 
 
 def object_sources(inputs: Any) -> list[Source]:
