@@ -12,7 +12,7 @@ from famnet.errors import FamnetError
 StrPath = str | os.PathLike[str]
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe or a device, which is written to and never replaced."""
     return path.exists() and not (path.is_file() or path.is_dir())
 
@@ -21,7 +21,7 @@ def _is_stream(path: Path) -> bool:
 def staged(target: StrPath) -> Iterator[Path]:
     """A path to write a file or a folder to, which replaces `target` if the block succeeds."""
     target = Path(target)
-    if _is_stream(target):
+    if is_stream(target):
         yield target
         return
     target = target.resolve()
@@ -53,7 +53,7 @@ def refuse_clashes(outputs: list[Path], inputs: list[Path]) -> None:
 def check_writable(target: StrPath) -> None:
     """Find out before the work, not after it."""
     target = Path(target)
-    if _is_stream(target):
+    if is_stream(target):
         return
     folder = next(parent for parent in target.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from famnet.errors import FamnetError
-from famnet.files import StrPath
+from famnet.files import StrPath, is_stream
 from famnet.sequences.cleaning import Record, clean, only_nucleotide_letters
 from famnet.sequences.fasta import cleaned, parse, read_fasta
 
@@ -48,7 +48,7 @@ def file_sources(paths: list[StrPath]) -> list[Source]:
     """Each file is tried first, so that the 500th does not fail after an hour's work."""
     names = sample_names(paths)
     for path in paths:
-        if path != "-" and (Path(path).is_file() or Path(path).is_dir() or not Path(path).exists()):
+        if path != "-" and not is_stream(Path(path)):
             any(r.valid and not only_nucleotide_letters(r.sequence) for r in read_fasta(path))
     return [(name, read_fasta(path)) for name, path in zip(names, paths, strict=True)]
 

@@ -37,7 +37,7 @@ def relatives(
 
 def _fragments(sequences: Packed, rows: np.ndarray, rng: np.random.Generator) -> Packed:
     lengths = sequences.lengths[rows] * rng.uniform(SHORTEST_FRAGMENT, 0.9, len(rows))
-    return cropped(sequences, rows, np.ceil(lengths).astype(np.int64), rng)
+    return cropped(sequences, rows, lengths, rng)
 
 
 def _fused(sequences: Packed, rows: np.ndarray, rng: np.random.Generator) -> Packed:
@@ -93,8 +93,7 @@ def _outsiders(
 def _junk(sequences: Packed, rng: np.random.Generator) -> Cases:
     rows = _draw(sequences, DECOYS, rng)
     kept = np.where(rng.random(DECOYS) < FRAGMENTS, rng.random(DECOYS), 1)
-    lengths = np.ceil(sequences.lengths[rows] * kept).astype(np.int64)
-    junk = decoys(cropped(sequences, rows, lengths, rng), rng)
+    junk = decoys(cropped(sequences, rows, sequences.lengths[rows] * kept, rng), rng)
     return Cases(junk, np.full(DECOYS, -1), JUNK, forbidden=True)
 
 

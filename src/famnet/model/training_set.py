@@ -9,7 +9,7 @@ import pandas as pd
 
 from famnet.sequences.packed import Packed
 from famnet.sources.tables import Dataset
-from famnet.splits.folds import validation_proteins
+from famnet.splits.folds import shuffled_by_family, validation_proteins
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ class TrainingSet:
     @cached_property
     def members(self) -> list[np.ndarray]:
         """Each family's rows, in a seeded order, so that the first few are a fair sample."""
-        order = np.random.default_rng(self.seed).permutation(len(self.labels))
-        order = order[np.argsort(self.labels[order], kind="stable")]
+        order = shuffled_by_family(self.labels, self.seed)
         return np.split(order, self.families.proteins.cumsum().to_numpy()[:-1])
 
     def checksum(self) -> str:

@@ -42,12 +42,9 @@ def _windows(sequences: Packed, length: int) -> tuple[Packed, np.ndarray]:
 
 
 def _batches(sequences: Packed, device: torch.device) -> Iterator[tuple[slice, Tensor, Tensor]]:
-    size = 8192 if device.type == "cuda" else 256
-    for start in range(0, len(sequences), size):
-        offsets = sequences.offsets[start : start + size + 1]
-        arrays = sequences.codes[offsets[0] : offsets[-1]], offsets - offsets[0]
-        codes, bounds = (torch.from_numpy(array).to(device) for array in arrays)
-        yield slice(start, start + size), codes, bounds
+    for own, batch in sequences.batches(8192 if device.type == "cuda" else 256):
+        codes, offsets = (torch.from_numpy(a).to(device) for a in (batch.codes, batch.offsets))
+        yield own, codes, offsets
 
 
 def _pattern(pooled: Tensor, mean: Tensor) -> Tensor:

@@ -60,8 +60,8 @@ class Examples:
             parts = [sequences.take(rows[~made_up]), self.emitter.emit(labels[made_up], rng)]
             sequences, places = Packed.join(parts), np.argsort(np.argsort(made_up, kind="stable"))
         kept = np.where(rng.random(count) < settings.crops, rng.uniform(SHORTEST_CROP, 1, count), 1)
-        lengths = np.minimum(np.ceil(sequences.lengths[places] * kept), settings.length)
-        sequences = cropped(sequences, places, lengths.astype(np.int64), rng)
+        lengths = np.minimum(sequences.lengths[places] * kept, settings.length)
+        sequences = cropped(sequences, places, lengths, rng)
         if settings.substitutions:
             sequences = mutated(sequences, rng.uniform(0, settings.substitutions, count), rng)
         if settings.decoys:
@@ -85,7 +85,5 @@ class Examples:
         for first in range(0, len(order), size * BATCHES_AT_ONCE):
             rows = order[first : first + size * BATCHES_AT_ONCE]
             sequences, labels = self._varied(rows, settings, rng)
-            for start in range(0, len(rows), size):
-                offsets = sequences.offsets[start : start + size + 1]
-                codes = sequences.codes[offsets[0] : offsets[-1]]
-                yield codes, offsets - offsets[0], labels[start : start + size]
+            for own, batch in sequences.batches(size):
+                yield batch.codes, batch.offsets, labels[own]

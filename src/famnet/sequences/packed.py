@@ -1,6 +1,6 @@
 """Many sequences in two flat arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -85,6 +85,13 @@ class Packed:
         """Each sequence read from its end."""
         flipped = Packed(self.codes[::-1].copy(), offsets_of(self.lengths[::-1]))
         return flipped.take(np.arange(len(self))[::-1])
+
+    def batches(self, size: int) -> Iterator[tuple[slice, "Packed"]]:
+        """Runs of `size` sequences with their rows. The codes are not copied."""
+        for start in range(0, len(self), size):
+            offsets = self.offsets[start : start + size + 1]
+            batch = Packed(self.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
+            yield slice(start, start + size), batch
 
     def take(self, rows: np.ndarray) -> "Packed":
         return self.cut(rows, 0, self.lengths[rows])

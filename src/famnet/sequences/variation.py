@@ -35,7 +35,8 @@ def mutated(sequences: Packed, rates: np.ndarray, rng: np.random.Generator) -> P
 def cropped(
     sequences: Packed, rows: np.ndarray, lengths: np.ndarray, rng: np.random.Generator
 ) -> Packed:
-    """A random stretch of each of `rows`, at most `lengths` long."""
+    """A random stretch of each of `rows`, at most `lengths` long, rounded up."""
+    lengths = np.ceil(lengths).astype(np.int64)
     spare = np.maximum(sequences.lengths[rows] - lengths, 0)
     start = (rng.random(len(rows)) * (spare + 1)).astype(np.int64)
     return sequences.cut(rows, start, start + lengths)

@@ -6,7 +6,7 @@ import pandas as pd
 VALIDATION_SHARE, MOST_VALIDATION, FEWEST_TO_SPARE_ONE = 0.1, 1000, 3
 
 
-def _shuffled_by_family(families: np.ndarray, seed: int) -> np.ndarray:
+def shuffled_by_family(families: np.ndarray, seed: int) -> np.ndarray:
     order = np.random.default_rng(seed).permutation(len(families))
     return order[np.argsort(families[order], kind="stable")]
 
@@ -14,7 +14,7 @@ def _shuffled_by_family(families: np.ndarray, seed: int) -> np.ndarray:
 def random_folds(proteins: pd.DataFrame, folds: int, seed: int) -> pd.DataFrame:
     """The fold in which each protein is tested. Each family is dealt out like cards."""
     fold = np.empty(len(proteins), np.int16)
-    order = _shuffled_by_family(pd.factorize(proteins.family, sort=True)[0], seed)
+    order = shuffled_by_family(pd.factorize(proteins.family, sort=True)[0], seed)
     fold[order] = np.arange(len(order)) % folds
     return pd.DataFrame({"id": proteins.id, "fold": fold})
 
@@ -31,7 +31,7 @@ def validation_proteins(labels: np.ndarray, eligible: np.ndarray, seed: int) -> 
     edges = np.floor(shares * wanted / max(shares[-1], 1) + 0.5)
     quotas = np.minimum(np.diff(edges, prepend=0), spare)
 
-    order = _shuffled_by_family(labels, seed)
+    order = shuffled_by_family(labels, seed)
     order = order[eligible[order]]
     rank = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
     held_out = np.zeros(len(labels), bool)
