@@ -4,10 +4,10 @@ import os
 
 from snakemake.utils import min_version
 
-from famnet import FamnetError
-from famnet.config import NAME, located, read_config
+from famnet import FamnetError, costs
+from famnet.config import NAME, PAPERS_NETWORK, REMOTE, located, read_config
 
-min_version("9.10")
+min_version("9.27")
 
 
 configfile: os.path.join(workflow.basedir, "config", "config.yaml")
@@ -19,21 +19,32 @@ except FamnetError as error:
     raise WorkflowError(f"config: {error}") from None
 
 
+include: "workflow/rules/resources.smk"
+
+
 wildcard_constraints:
     dataset=NAME,
-    method=r"\w+",
+    method=NAME,
     source=r"\w+",
-    part=r"final|random/\d+",
+    split=r"random|cluster|open|holdout",
+    part=r"final|(?:random|cluster|open|holdout)/\d+",
     shard=r"\d+",
+    shards=r"\d+",
 
 
 rule all:
     """Every dataset in `run`, through each of its methods, to the report."""
     input:
         "results/report.html",
+    default_target: True
 
 
 include: "workflow/rules/data.smk"
+include: "workflow/rules/splits.smk"
 include: "workflow/rules/train.smk"
-include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/predict.smk"
+include: "workflow/rules/remote.smk"
+include: "workflow/rules/exchange.smk"
+include: "workflow/rules/analyses.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/annotate.smk"

@@ -1,7 +1,10 @@
 """What the benchmarks share: their data, a clock, and a table of results."""
 
 import argparse
+import json
+import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -43,11 +46,23 @@ def run(*command: object, **options: object) -> str:
     return done.stdout + done.stderr
 
 
+def workflow(work: Path, config: dict, *targets: str, cores: object = 64) -> str:
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "own.json").write_text(json.dumps(config))
+    gpus = 1 if shutil.which("nvidia-smi") else 0
+    options = "--cores", cores, "--resources", f"gpu={gpus}", "--configfile", "own.json"
+    return run(sys.executable, "-m", "famnet", "workflow", *targets, *options, cwd=work)
+
+
 def dataset(table: pd.DataFrame) -> Dataset:
     families = table[["family"]].drop_duplicates().reindex(columns=FAMILY_COLUMNS, fill_value="")
     return Dataset(table[["id", "family", "sequence"]].reset_index(drop=True), families)
 
 
-def show(rows: list[dict]) -> None:
-    print(pd.DataFrame(rows).to_string(index=False, na_rep="", float_format="{:,.2f}".format))
+def show(rows: list[dict], digits: int = 2) -> None:
+    print(
+        pd.DataFrame(rows).to_string(
+            index=False, na_rep="", float_format=f"{{:,.{digits}f}}".format
+        )
+    )
     print(flush=True)

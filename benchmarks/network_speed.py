@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from common import parser, proteins, seconds, show
 
-from famnet.networks import motifs
 from famnet.networks.examples import Examples
 from famnet.networks.settings import MotifSettings
 from famnet.networks.training import Trainer
@@ -19,7 +18,7 @@ FAMILIES = 1074  # as in COG-500; speed does not depend on what the labels are
 
 def network(settings: MotifSettings, sequences: Packed) -> torch.nn.Module:
     frequencies = np.bincount(sequences.codes, minlength=24) / len(sequences.codes)
-    return motifs.build(settings, FAMILIES, frequencies)
+    return settings.network(FAMILIES, frequencies)
 
 
 def training_rate(

@@ -3,25 +3,18 @@
 import argparse
 import json
 import re
-import sys
 import tempfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
-from common import run, seconds, show
+from common import seconds, show, workflow
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
-
-
-def snakemake(work: Path, config: dict, *targets: str) -> str:
-    (work / "own.json").write_text(json.dumps(config))
-    options = "--cores", 64, "--resources", "gpu=1", "--configfile", "own.json"
-    return run(sys.executable, "-m", "famnet", "workflow", *targets, *options, cwd=work)
 
 
 def check_counts(work: Path, mirror: str, expected: dict) -> None:
@@ -35,7 +28,7 @@ def check_counts(work: Path, mirror: str, expected: dict) -> None:
         name: {"source": source, "max_length": 1000, "min_family_size": least}
         for name, (source, least, _, _) in wanted.items()
     }
-    snakemake(work, {"mirror": mirror, "run": list(datasets), "datasets": datasets}, "datasets")
+    workflow(work, {"mirror": mirror, "run": list(datasets), "datasets": datasets}, "datasets")
     rows = []
     for name, (_, _, single, kept) in wanted.items():
         counts = json.loads((work / "results/datasets" / name / "counts.json").read_text())
@@ -53,11 +46,11 @@ def check_reruns(work: Path, mirror: str) -> None:
         "datasets": {"cog-100": {"min_family_size": 50}},
         "methods": {"deepfam": {"epochs": 3}, "famnet": {"epochs": 10}},
     }
-    print(f"first run: {seconds(lambda: snakemake(work, config)):.0f} s")
+    print(f"first run: {seconds(lambda: workflow(work, config)):.0f} s")
     print((work / "results/metrics.tsv").read_text())
-    print("second run does nothing:", "Nothing to be done" in snakemake(work, config))
+    print("second run does nothing:", "Nothing to be done" in workflow(work, config))
     config["methods"]["deepfam"]["epochs"] = 2
-    output = snakemake(work, config)
+    output = workflow(work, config)
     print("after changing deepfam, rules:", sorted(set(re.findall(r"rule (\w+):", output))))
     print("and methods:", sorted(set(re.findall(r"method=(\w+)", output))))
 

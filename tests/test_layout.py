@@ -5,9 +5,9 @@ import re
 from conftest import ROOT
 
 ORDER = [
-    "errors", "files", "tables", "runtime", "settings", "sequences", "kernels", "sources", "splits",
-    "profiles", "networks", "methods", "model", "annotation", "evaluation", "report", "config",
-    "commands", "jobs", "cli", "__init__", "__main__",
+    "errors", "files", "tables", "runtime", "machine", "settings", "sequences", "kernels",
+    "diamond", "sources", "splits", "profiles", "networks", "methods", "model", "annotation",
+    "evaluation", "motifs", "config", "report", "costs", "commands", "jobs", "cli", "__init__", "__main__",
 ]  # fmt: skip
 
 

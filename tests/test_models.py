@@ -12,10 +12,12 @@ from conftest import ROOT, TINY, fasta
 
 import famnet
 from famnet import FamnetError
+from famnet.annotation.inputs import sampled
 from famnet.model import summary
 from famnet.model.calibration import Curve
 from famnet.model.training_set import TrainingSet
 from famnet.sequences.cleaning import Record
+from famnet.sequences.records import tables_of
 from famnet.sources.files import read_files
 
 RELEASED = ROOT / "tests" / "released"
@@ -181,12 +183,11 @@ def test_input_is_read_only_a_little_ahead(model):
             read += 1
             yield Record("a", "MKVE")
 
-    chunks = model.stream([("sample", endless())], model.options("fast", threads=2))
-    written = sum(len(chunk.table) for chunk in islice(chunks, 10))
+    records = sampled([("sample", tables_of(endless()))])
+    chunks = model.stream(records, model.options("fast", threads=2))
+    written = sum(map(len, islice(chunks, 10)))
     chunks.close()
-    assert (
-        read - written <= 7 * 8192 if model.method.device == "cuda" else read - written <= 7 * 1024
-    )
+    assert read - written <= 7 * model.method.chunk_size("fast")
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

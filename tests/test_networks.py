@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 import torch
 
+from famnet.methods.famnet import FamnetSettings
 from famnet.networks import classifier, motifs
 from famnet.networks.examples import Emitter, Examples
-from famnet.networks.settings import MotifSettings, TrainingSettings
+from famnet.networks.settings import MotifSettings
 from famnet.networks.training import default_epochs
 from famnet.runtime import torch_threads
 from famnet.sequences import alphabet
@@ -58,7 +59,7 @@ def test_planted_motifs_are_learned(device, literal):
     assert len(arrays["loss"]) == 25 and arrays["loss"][-1] < arrays["loss"][0] / 5
     test = planted(300, 1)
     for reader in DEVICES:
-        log_p = classifier.Classifier(arrays, settings, reader).read(test.sequences).log_p
+        log_p = classifier.Classifier.of(arrays, settings, reader).read(test.sequences).log_p
         assert (log_p.argmax(1) == test.labels).mean() > 0.95
 
 
@@ -118,7 +119,7 @@ def test_the_frozen_network_equals_the_trained_one(arrays):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_prediction_depends_on_neither_batch_nor_threads(arrays, device):
-    reader, test = classifier.Classifier(arrays, SMALL, device), planted(300, 1).sequences
+    reader, test = classifier.Classifier.of(arrays, SMALL, device), planted(300, 1).sequences
     with torch_threads(2):
         together = reader.read(test).log_p
     with torch_threads(1):
@@ -130,13 +131,13 @@ def test_a_motif_is_found_anywhere_in_a_protein_longer_than_training_saw(arrays)
     sequences = Packed.of(
         "G" * place + MOTIFS[1] + "G" * (500 - place) for place in range(0, 501, 19)
     )
-    log_p = classifier.Classifier(arrays, SMALL, "cpu").read(sequences).log_p
+    log_p = classifier.Classifier.of(arrays, SMALL, "cpu").read(sequences).log_p
     assert (log_p[:, 1] > np.log(0.5)).all()
 
 
 def test_a_hidden_family_is_never_the_likeliest(arrays):
     test = planted(30, 1)
-    log_p = classifier.Classifier(arrays, SMALL, "cpu").read(test.sequences, test.labels).log_p
+    log_p = classifier.Classifier.of(arrays, SMALL, "cpu").read(test.sequences, test.labels).log_p
     assert (log_p.argmax(1) != test.labels).all()
     np.testing.assert_allclose(np.exp(log_p).sum(1), 1, rtol=1e-4)
 
@@ -145,7 +146,9 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
     rng, labels = np.random.default_rng(0), np.r_[np.zeros(990, int), np.ones(10, int)]
     emitter = Emitter.of([np.eye(20)[[2] * 40], np.eye(20)[[3] * 60]], rng)
     examples = Examples(Packed.of("AC"[k] * 100 for k in labels), labels, 2, emitter)
-    settings = TrainingSettings(length=80, emitted=0.5, crops=0.5, decoys=0.1, balance=1)
+    settings = FamnetSettings(
+        length=80, batch_size=100, substitutions=0, emitted=0.5, crops=0.5, decoys=0.1, balance=1
+    )
     seen = [
         (label, frozenset(codes[start:stop].tolist()), stop - start)
         for codes, offsets, own in examples.epoch(settings, rng)

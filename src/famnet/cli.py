@@ -45,6 +45,14 @@ def _predict(args: argparse.Namespace) -> None:
     )
 
 
+def _motifs(args: argparse.Namespace) -> None:
+    from famnet.commands import motifs
+    from famnet.tables import write_table
+
+    options = {name: getattr(args, name) for name in ("out", "top", "active", "meme", "threads")}
+    write_table([motifs(args.model, args.fasta, **options)], None)
+
+
 def _info(args: argparse.Namespace) -> None:
     from famnet.model import summary
     from famnet.model.store import Stored
@@ -59,17 +67,29 @@ def _pipeline() -> Path:
     return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
 
 
-def _workflow(arguments: list[str]) -> None:
-    snakefile = str(_pipeline() / "Snakefile")
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", "-s", snakefile, *arguments])
+def _shipped(before: str, argument: str) -> str:
+    """`famnet:PATH` is a file of famnet's, and so is the profile slurm, unless the user has one."""
+    option, equals, value = (
+        argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
+    )
+    if (option or before) == "--profile" and value in ("slurm", "profiles/slurm"):
+        own = Path(value), Path.home() / ".config/snakemake" / value
+        value = value if any(map(Path.exists, own)) else "famnet:profiles/slurm"
+    if value.startswith("famnet:"):
+        value = str(_pipeline() / value.removeprefix("famnet:"))
+    return option + equals + value
 
 
-def _demo(_: argparse.Namespace) -> None:
+def _snakemake(arguments: list[str]) -> list[str]:
+    given = map(_shipped, ["", *arguments], arguments)
+    return [sys.executable, "-m", "snakemake", "-s", str(_pipeline() / "Snakefile"), *given]
+
+
+def _demo(args: argparse.Namespace) -> None:
     import subprocess
 
-    config = str(_pipeline() / "config" / "demo.yaml")
-    command = [sys.executable, "-m", "famnet", "workflow", "all", "annotate", "--cores", "all"]
-    if subprocess.run([*command, "--resources", "gpu=0", "--configfile", config]).returncode:
+    options = ["--cores", "all", "--resources", "gpu=0", "--configfile", "famnet:config/demo.yaml"]
+    if subprocess.run(_snakemake(["all", "annotate", *options, *args.configfile])).returncode:
         raise FamnetError("the demo failed; the messages above say where")
     print(f"Annotations: {Path('results/annotations/annotations.tsv').resolve()}")
     print(f"Report: {Path('results/report.html').resolve()}")
@@ -87,7 +107,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--labels", metavar="FILE", help="table: id, family, and optionally group and description")
     add("--families", metavar="DIR", help="or a folder with a FASTA file or alignment per family")
     add("--out", metavar="DIR", required=True, help="the model directory to write")
-    add("--method", default="famnet", help="famnet (default), deepfam or phmm")
+    add(
+        "--method",
+        default="famnet",
+        help="famnet (default), deepfam, phmm, kmer_lr, protvec_lr, convres, blstm, esm or best_hit",
+    )
     add("--epochs", metavar="N", type=int, help="famnet's default follows the data")
     add(
         "--set", metavar="NAME=VALUE", action="append", default=[], help="any setting of the method"
@@ -108,21 +132,42 @@ def _parser() -> argparse.ArgumentParser:
     add("--counts", metavar="FILE", help="write the sample-by-family matrix")
     add("--summary", metavar="PAGE", help="write an HTML summary")
 
-    for command in train, predict:
+    motifs = commands.add_parser("motifs", help="show the motifs that a model finds in proteins")
+    motifs.set_defaults(run=_motifs)
+    add = motifs.add_argument
+    add("model", metavar="MODEL", help="a famnet or deepfam model directory")
+    add("fasta", metavar="FASTA", help="related proteins, such as one family's")
+    add("-o", "--out", metavar="DIR", help="also write logos, sites, a page and MEME's format")
+    add("--top", metavar="N", type=int, default=30, help="default: 30")
+    add(
+        "--active",
+        metavar="P",
+        type=float,
+        default=0.7,
+        help="the least share of the proteins (0.7)",
+    )
+    add("--meme", metavar="FILE", help="MEME's result for the same proteins, to compare with")
+
+    for command in train, predict, motifs:
         command.add_argument("--threads", metavar="N", type=int, help="default: all usable cores")
+    for command in train, predict:
         command.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
 
     info = commands.add_parser("info", help="describe a model")
     info.set_defaults(run=_info)
     info.add_argument("model", metavar="MODEL")
-    commands.add_parser("demo", help="run the demo in this folder").set_defaults(run=_demo)
+    demo = commands.add_parser("demo", help="run the demo in this folder")
+    demo.set_defaults(run=_demo)
+    demo.add_argument(
+        "--configfile", metavar="FILE", nargs=1, default=[], help="changes to its settings"
+    )
     commands.add_parser("workflow", help="run the workflow here; takes Snakemake's arguments")
     return parser
 
 
 def main() -> int:
     if sys.argv[1:2] == ["workflow"]:
-        _workflow(sys.argv[2:])
+        os.execv(sys.executable, _snakemake(sys.argv[2:]))
     args = _parser().parse_args()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())

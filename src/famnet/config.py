@@ -4,17 +4,24 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
+from pydantic import Field
+
+from famnet.diamond import find_diamond
 from famnet.errors import FamnetError
-from famnet.methods import METHODS, method_named
-from famnet.profiles.align import find_muscle
+from famnet.methods import METHODS
+from famnet.methods.base import Method
 from famnet.profiles.settings import ProfileSettings
 from famnet.settings import Settings, checked, setting
-from famnet.sources.releases import RELEASES
+from famnet.sources.releases import BENCHMARK, DATABASES
+from famnet.splits.tasks import TaskRule
 
-NAME = r"[A-Za-z0-9][\w.+-]*"  # of a dataset, which becomes a folder
+NAME = r"[A-Za-z0-9][\w.+-]*"  # of a dataset or a method, which becomes a folder
 SHIPPED = "famnet:"  # starts the path of a file that comes with famnet
+REMOTE = "remote"
+PAPERS_NETWORK = "deepfam"  # whose grid and motifs the DeepFam paper shows
+Count = Annotated[int, Field(ge=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,21 +31,85 @@ class DatasetConfig(Settings):
     labels: str | None = None
     families: str | None = None
     background: str | None = None
-    max_length: int | None = setting(None, ge=1)
-    min_family_size: int = setting(1, ge=1)
+    max_length: Count | None = None
+    min_family_size: Count = 1
+    max_trained_length: Count | None = None
+    splits: tuple[Literal["random", "cluster", "open", "remote"], ...] = setting(
+        ("random",), min_length=1
+    )
     folds: int = setting(3, ge=2, le=1000)
+    tested_folds: Count | None = None
+    cluster_identity: float = setting(0.5, gt=0, le=1)
+    identities: bool = False
+    tasks: TaskRule = field(default_factory=TaskRule)
+    max_tasks: dict[str, Count] = field(default_factory=dict)
     methods: tuple[str, ...] = setting(("famnet",), min_length=1)
+    grid: bool = False
+    timed: bool = False
+    motifs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.source not in (sources := [*RELEASES, "files"]):
+        if self.source not in (sources := [*DATABASES, "files"]):
             raise ValueError(f"source must be one of {', '.join(sources)}")
         given = bool(self.fasta), bool(self.labels), bool(self.families)
         if self.source == "files" and given not in ((True, True, False), (False, False, True)):
             raise ValueError("source: files needs either fasta and labels, or families")
         if self.source != "files" and any(given):
             raise ValueError("fasta, labels and families need source: files")
-        if unknown := [name for name in self.methods if name not in METHODS]:
-            raise ValueError(f"there is no method {unknown[0]!r}; choose from {', '.join(METHODS)}")
+        filters = self.max_length or self.max_trained_length or self.min_family_size > 1
+        if self.source == BENCHMARK and (filters or self.fold_splits or self.grid or self.motifs):
+            raise ValueError(
+                f"{BENCHMARK} is fixed tasks: it takes splits: [remote], and no filter"
+            )
+        if self.timed and not self.fold_splits:
+            raise ValueError("timed needs a split with folds")
+
+    @property
+    def fold_splits(self) -> list[str]:
+        return [split for split in dict.fromkeys(self.splits) if split != REMOTE]
+
+    @property
+    def fold_numbers(self) -> range:
+        return range(self.folds)[: self.tested_folds]
+
+    @property
+    def measures_identity(self) -> bool:
+        return self.identities or "cluster" in self.splits
+
+
+@dataclass(frozen=True, kw_only=True)
+class External(Settings):
+    """Someone else's method, known by its predictions."""
+
+    predictions: str
+    probability: bool = False
+
+    def __post_init__(self) -> None:
+        if "{fold}" not in self.predictions:
+            raise ValueError("predictions must hold {fold}, and may hold {dataset} and {split}")
+
+    def path(self, **values: object) -> str:
+        return re.sub(r"{(dataset|split|fold)}", lambda m: str(values[m[1]]), self.predictions)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridConfig(Settings):
+    filters: tuple[Count, ...] = field(metadata={"min_length": 1})
+    hidden: tuple[Count, ...] = field(metadata={"min_length": 1})
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimingConfig(Settings):
+    trials: Count
+    sequences: Count
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotifsConfig(Settings):
+    top: Count
+    active: float = field(metadata={"gt": 0, "le": 1})
+    prosite: dict[str, str | None]
+    meme: dict[str, str | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,22 +121,38 @@ class AnnotateConfig(Settings):
     align: bool = False
 
 
+class Evaluation(NamedTuple):
+    dataset: str
+    split: str
+    method: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Config(Settings):
     run: tuple[str, ...] = field(metadata={"min_length": 1})
     datasets: dict[str, DatasetConfig]
     methods: dict[str, dict[str, Any] | None]
+    grid: GridConfig
+    timing: TimingConfig
+    motifs: MotifsConfig
     annotate: AnnotateConfig
     mirror: str | None
     seed: int = field(metadata={"ge": 0, "lt": 2**32})
-    shards: int = field(metadata={"ge": 1})
-    threads: int = field(metadata={"ge": 1})
+    shards: Count
+    threads: Count
 
     def __post_init__(self) -> None:
-        if wrong := [name for name in self.datasets if not re.fullmatch(NAME, name)]:
-            raise ValueError(f"datasets: {wrong[0]!r} may hold only letters, digits and _ . + -")
+        for section in "datasets", "methods":
+            if wrong := [name for name in getattr(self, section) if not re.fullmatch(NAME, name)]:
+                raise ValueError(
+                    f"{section}: {wrong[0]!r} may hold only letters, digits and _ . + -"
+                )
         if missing := [name for name in self.run if name not in self.datasets]:
             raise ValueError(f"run names {missing[0]!r}, which is not under datasets")
+
+    @property
+    def running(self) -> dict[str, DatasetConfig]:
+        return {name: self.datasets[name] for name in self.run}
 
     def dataset(self, name: str) -> DatasetConfig:
         if name not in self.datasets:
@@ -74,32 +161,74 @@ class Config(Settings):
             )
         return self.datasets[name]
 
+    def external(self, method: str) -> External | None:
+        values = self.methods.get(method) or {}
+        if method in METHODS or "method" in values or "predictions" not in values:
+            return None
+        return checked(External, values, f"methods.{method}")
+
+    def base(self, method: str) -> str:
+        """The built-in method that this one is, or is a variant of."""
+        base = method if method in METHODS else (self.methods.get(method) or {}).get("method")
+        if not isinstance(base, str) or base not in METHODS:
+            raise FamnetError(
+                f"there is no method {base or method!r}; choose from {', '.join(METHODS)}, or "
+                "define one under methods with `method` or `predictions`"
+            )
+        return base
+
+    def kind(self, method: str) -> type[Method]:
+        return METHODS[self.base(method)]
+
+    def checked_settings(self, method: str) -> Any:
+        """A variant starts from the settings of its base."""
+        base, own = self.base(method), dict(self.methods.get(method) or {})
+        if method != base:
+            del own["method"]
+        values = (self.methods.get(base) or {}) | own
+        return checked(METHODS[base].Settings, values, f"methods.{method}")
+
     def settings(self, method: str) -> dict[str, Any]:
         """All of a method's settings, defaults included."""
-        values = self.methods.get(method) or {}
-        return asdict(checked(method_named(method).Settings, values, f"methods.{method}"))
+        return asdict(self.checked_settings(method))
 
     def profile_settings(self, method: str) -> dict[str, Any]:
         own = self.settings(method)
         return {setting.name: own[setting.name] for setting in fields(ProfileSettings)}
 
-    def evaluations(self) -> list[tuple[str, str, int]]:
-        """Each (dataset, method, fold) of the run."""
+    def methods_of(self, dataset: str) -> list[str]:
+        """Someone else's method joins every dataset, unless some list it."""
+        listed = {method for own in self.datasets.values() for method in own.methods}
+        joining = [name for name in self.methods if name not in listed and self.external(name)]
+        return list(dict.fromkeys([*self.dataset(dataset).methods, *joining]))
+
+    def timed(self) -> list[Evaluation]:
         return [
-            (name, method, fold)
-            for name in dict.fromkeys(self.run)
-            for method in dict.fromkeys(self.datasets[name].methods)
-            for fold in range(self.datasets[name].folds)
+            Evaluation(name, own.fold_splits[0], method)
+            for name, own in self.running.items()
+            for method in dict.fromkeys(own.methods)
+            if own.timed and not self.external(method)
+        ]
+
+    def evaluations(self) -> list[Evaluation]:
+        return [
+            Evaluation(name, split, method)
+            for name, own in self.running.items()
+            for split in dict.fromkeys(own.splits)
+            for method in self.methods_of(name)
         ]
 
 
 def read_config(values: Mapping[str, Any]) -> Config:
     config = checked(Config, values, "")
-    for method in config.methods:
-        config.settings(method)
-    used = {method for _, method, _ in config.evaluations()}
-    if any(config.settings(method).get("aligner") == "muscle" for method in used):
-        find_muscle()
+    named = [name for own in config.datasets.values() for name in (*own.methods, *own.max_tasks)]
+    for method in dict.fromkeys([*config.methods, *named]):
+        if not config.external(method):
+            config.checked_settings(method)
+    for method in {method for _, _, method in config.evaluations() if not config.external(method)}:
+        config.kind(method).require(config.checked_settings(method))
+    if any(own.measures_identity for own in config.running.values()):
+        find_diamond()
     return config
 
 

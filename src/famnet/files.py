@@ -1,15 +1,28 @@
 """Writing files and folders whole or not at all."""
 
+import hashlib
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from famnet.errors import FamnetError
 
 StrPath = str | os.PathLike[str]
+
+
+def file_name(name: str) -> str:
+    """A user's name as one part of a path. Different names stay different."""
+    safe = quote(name, safe="")
+    safe = "%2E" + safe[1:] if safe.startswith(".") else safe
+    return (
+        safe
+        if len(safe) <= 150
+        else f"{safe[:130]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+    )
 
 
 def is_stream(path: Path) -> bool:

@@ -3,20 +3,68 @@
 
 import glob
 
+DEALT = "results/stages/annotate/{shard}-of-{shards}.records"
+ANNOTATED = "results/stages/annotate/{shard}-of-{shards}.rows"
+OPTIONS = {key: getattr(CONFIG.annotate, key) for key in ("mode", "min_confidence", "align")}
 
-def annotate_inputs(wildcards):
+
+def annotate_setting(key):
     if not (CONFIG.annotate.model and CONFIG.annotate.inputs):
         raise WorkflowError("config: the target annotate needs annotate.model and annotate.inputs")
+    return getattr(CONFIG.annotate, key)
+
+
+def annotated_files(wildcards):
     files = []
-    for pattern in map(user_path, CONFIG.annotate.inputs):
+    for pattern in map(user_path, annotate_setting("inputs")):
         files += [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
-    return {"model": user_path(CONFIG.annotate.model), "proteins": list(dict.fromkeys(files))}
+    return list(dict.fromkeys(files))
+
+
+def annotating_model(wildcards):
+    return user_path(annotate_setting("model"))
+
+
+rule deal_proteins:
+    """Read the files once, and give each shard an even share, however unequal the files are."""
+    input:
+        annotated_files,
+    output:
+        shards=temp(expand(DEALT, **SHARDS)),
+        sizes=temp("results/stages/annotate/index.json"),
+    log:
+        "results/logs/annotate/deal.log",
+    resources:
+        **needs(costs.STREAM),
+    script:
+        "../scripts/deal_proteins.py"
+
+
+rule annotate_shard:
+    input:
+        records=DEALT,
+        model=annotating_model,
+    output:
+        temp(ANNOTATED),
+    log:
+        "results/logs/annotate/{shard}-of-{shards}.log",
+    benchmark:
+        "results/benchmarks/annotate/{shard}-of-{shards}.tsv"
+    threads: CONFIG.threads
+    resources:
+        **needs(costs.SEARCH if OPTIONS["mode"] == "thorough" else costs.MODEL),
+    params:
+        **OPTIONS,
+    script:
+        "../scripts/annotate_shard.py"
 
 
 rule annotate:
-    """As `famnet predict` does."""
+    """The same tables as one `famnet predict` gives."""
     input:
-        unpack(annotate_inputs),
+        shards=expand(ANNOTATED, **SHARDS),
+        sizes=rules.deal_proteins.output.sizes,
+        model=annotating_model,
     output:
         out="results/annotations/annotations.tsv",
         counts="results/annotations/counts.tsv",
@@ -25,10 +73,10 @@ rule annotate:
         "results/logs/annotate.log",
     benchmark:
         "results/benchmarks/annotate.tsv"
-    threads: workflow.cores
+    resources:
+        **needs(costs.MODEL),
     params:
-        mode=CONFIG.annotate.mode,
-        min_confidence=CONFIG.annotate.min_confidence,
-        align=CONFIG.annotate.align,
+        options=OPTIONS,
+        files=annotated_files,  # the shards are deleted, and cannot show that these have changed
     script:
         "../scripts/annotate.py"

@@ -1,8 +1,8 @@
 # In: upstream servers, a mirror, or users' files.
-# Out: results/datasets/DATASET/{proteins.parquet,families.parquet,counts.json,folds/random.parquet}
+# Out: results/datasets/DATASET/{proteins.parquet,families.parquet,counts.json}
 
 from famnet.sources.files import family_files
-from famnet.sources.releases import RELEASES
+from famnet.sources.releases import BENCHMARK, RELEASES, files_of
 
 
 def tables(folder):
@@ -19,10 +19,14 @@ def user_path(path):
 
 
 def checksum_listing(wildcards):
-    listing = RELEASES[wildcards.source].checksums
+    listing = RELEASES[wildcards.source].checksums if wildcards.source in RELEASES else None
     if listing in (None, wildcards.file):
         return []
     return f"results/downloads/{wildcards.source}/{listing}"
+
+
+def downloads(source):
+    return [f"results/downloads/{source}/{name}" for name in files_of(source)]
 
 
 def users_files(dataset):
@@ -40,12 +44,6 @@ def dataset_inputs(wildcards):
     return [files["fasta"], files["labels"]]
 
 
-rule datasets:
-    """Only the Parquet tables and folds."""
-    input:
-        expand("results/datasets/{dataset}/folds/random.parquet", dataset=CONFIG.run),
-
-
 rule download:
     """Fetch one file, and check it."""
     input:
@@ -55,6 +53,8 @@ rule download:
     log:
         "results/logs/download/{source}/{file}.log",
     localrule: True
+    resources:
+        **needs(costs.SMALL),
     params:
         mirror=user_path(CONFIG.mirror) if "://" not in str(CONFIG.mirror) else CONFIG.mirror,
     script:
@@ -64,13 +64,38 @@ rule download:
 rule read_source:
     """Read a release once, for all datasets that are made of it."""
     input:
-        lambda w: [f"results/downloads/{w.source}/{name}" for name in RELEASES[w.source].files],
+        lambda w: downloads(w.source),
     output:
         **tables("results/sources/{source}"),
     log:
         "results/logs/read_source/{source}.log",
     benchmark:
         "results/benchmarks/read_source/{source}.tsv"
+    wildcard_constraints:
+        source=rf"(?!{BENCHMARK}/)\w+",
+    resources:
+        **needs(costs.TABLES),
+    params:
+        source=lambda w: w.source,
+    script:
+        "../scripts/read_source.py"
+
+
+rule read_benchmark:
+    """The benchmark comes with its tasks."""
+    input:
+        downloads(BENCHMARK),
+    output:
+        **tables(f"results/sources/{BENCHMARK}"),
+        tasks=f"results/sources/{BENCHMARK}/tasks.parquet",
+    log:
+        f"results/logs/read_source/{BENCHMARK}.log",
+    benchmark:
+        f"results/benchmarks/read_source/{BENCHMARK}.tsv"
+    resources:
+        **needs(costs.ARCHIVE),
+    params:
+        source=BENCHMARK,
     script:
         "../scripts/read_source.py"
 
@@ -85,24 +110,14 @@ rule filter_dataset:
         "results/logs/filter_dataset/{dataset}.log",
     benchmark:
         "results/benchmarks/filter_dataset/{dataset}.tsv"
+    resources:
+        **needs(costs.TABLES),
     params:
         files=lambda w: users_files(w.dataset),
         max_length=lambda w: CONFIG.dataset(w.dataset).max_length,
         min_family_size=lambda w: CONFIG.dataset(w.dataset).min_family_size,
+        max_trained_length=lambda w: CONFIG.dataset(w.dataset).max_trained_length,
     script:
         "../scripts/filter_dataset.py"
 
 
-rule split_folds:
-    """Stratified, seeded folds."""
-    input:
-        "results/datasets/{dataset}/proteins.parquet",
-    output:
-        "results/datasets/{dataset}/folds/random.parquet",
-    log:
-        "results/logs/split_folds/{dataset}.log",
-    params:
-        folds=lambda w: CONFIG.dataset(w.dataset).folds,
-        seed=CONFIG.seed,
-    script:
-        "../scripts/split_folds.py"

@@ -2,38 +2,55 @@
 # Out: results/models/DATASET/METHOD/PART, where PART is SPLIT/FOLD, or final for the whole dataset.
 
 import inspect
+import re
 
-from famnet.methods import method_named
+from famnet.methods import METHODS
 
+SHARDS = {"shard": range(CONFIG.shards), "shards": CONFIG.shards}
 PROFILES = (
     "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}/{shard}-of-{shards}.parquet"
 )
+EMBEDDINGS = "results/stages/{dataset}/embeddings/{method}.npy"
 NETWORK = "results/stages/{dataset}/{part}/{method}/network.safetensors"
+MODEL = "results/models/{dataset}/{method}/{part}"
+OWN_METHODS = [name for name in {**METHODS, **CONFIG.methods} if not CONFIG.external(name)]
 
 
-def dataset_part(wildcards):
-    folder = f"results/datasets/{wildcards.dataset}"
-    if wildcards.part == "final":
-        return tables(folder)
-    return tables(folder) | {"folds": f"{folder}/folds/{wildcards.part.split('/')[0]}.parquet"}
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def profile_shards(wildcards):
+def methods_where(holds):
+    """A wildcard constraint, so that a stage can have one rule for the CPU and one for the GPU."""
+    return one_of(name for name in OWN_METHODS if holds(CONFIG.kind(name)))
+
+
+def if_needed(stage, pattern):
+    return lambda w: expand(pattern, **w) if stage in CONFIG.kind(w.method).stages else []
+
+
+def profile_shards(wildcards, pattern=PROFILES):
     """Named by their settings, so methods that agree on those share them."""
-    if "profiles" not in method_named(wildcards.method).stages:
+    if "profiles" not in CONFIG.kind(wildcards["method"]).stages:
         return []
-    settings, shards = CONFIG.profile_settings(wildcards.method), CONFIG.shards
-    return expand(PROFILES, **wildcards, **settings, shard=range(shards), shards=shards)
+    return expand(pattern, **wildcards, **CONFIG.profile_settings(wildcards["method"]), **SHARDS)
 
 
-def trained_network(wildcards):
-    return (
-        expand(NETWORK, **wildcards) if "network" in method_named(wildcards.method).stages else []
-    )
+def method_files(wildcards):
+    settings = CONFIG.settings(wildcards.method)
+    wanted = CONFIG.kind(wildcards.method).downloads.items()
+    return [user_path(settings[key]) or downloads(source)[0] for key, source in wanted]
 
 
 def method_code(wildcards):
-    return inspect.getfile(method_named(wildcards.method))
+    return inspect.getfile(CONFIG.kind(wildcards.method))
+
+
+METHOD = {
+    "method": lambda w: CONFIG.base(w.method),
+    "settings": lambda w: CONFIG.settings(w.method),
+    "seed": CONFIG.seed,
+}
 
 
 rule profiles:
@@ -47,17 +64,41 @@ rule profiles:
     benchmark:
         "results/benchmarks/profiles/{dataset}/{part}/{aligner}-{max_aligned}/{shard}-of-{shards}.tsv"
     threads: CONFIG.threads
+    resources:
+        **needs(costs.PROFILES, lambda w, proteins: costs.profile_minutes(proteins / int(w.shards))),
     params:
         seed=CONFIG.seed,
     script:
         "../scripts/profiles.py"
 
 
+rule embed:
+    """Each protein once, for all folds and tasks."""
+    input:
+        unpack(dataset_tables),
+    output:
+        EMBEDDINGS,
+    log:
+        "results/logs/embed/{dataset}/{method}.log",
+    benchmark:
+        "results/benchmarks/embed/{dataset}/{method}.tsv"
+    threads: CONFIG.threads
+    resources:
+        **needs(costs.EMBEDDINGS, calling, gpu=True),
+    params:
+        method=METHOD["method"],
+        model=lambda w: CONFIG.settings(w.method)["model"],
+    script:
+        "../scripts/embed.py"
+
+
 rule network:
     """Train a method's network, on a GPU if there is one."""
     input:
         unpack(dataset_part),
-        profiles=profile_shards,
+        profiles=lambda w: profile_shards(w),
+        embeddings=if_needed("embed", EMBEDDINGS),
+        files=method_files,
         code=method_code,
     output:
         NETWORK,
@@ -67,10 +108,9 @@ rule network:
         "results/benchmarks/network/{dataset}/{method}/{part}.tsv"
     threads: CONFIG.threads
     resources:
-        gpu=1,
+        **needs(costs.NETWORK, training, gpu=True),
     params:
-        settings=lambda w: CONFIG.settings(w.method),
-        seed=CONFIG.seed,
+        **METHOD,
     script:
         "../scripts/network.py"
 
@@ -79,19 +119,29 @@ rule calibrate:
     """Learn confidence on validation proteins, and write the model."""
     input:
         unpack(dataset_part),
-        profiles=profile_shards,
-        network=trained_network,
+        profiles=lambda w: profile_shards(w),
+        network=if_needed("network", NETWORK),
         background=lambda w: user_path(CONFIG.dataset(w.dataset).background) or [],
         code=method_code,
     output:
-        directory("results/models/{dataset}/{method}/{part}"),
+        directory(MODEL),
     log:
         "results/logs/calibrate/{dataset}/{method}/{part}.log",
     benchmark:
         "results/benchmarks/calibrate/{dataset}/{method}/{part}.tsv"
+    wildcard_constraints:
+        method=methods_where(lambda kind: not kind.predicts_on_gpu),
     threads: CONFIG.threads
+    resources:
+        **needs(costs.MODEL, lambda w, proteins: calling(w, costs.CALIBRATION_CASES)),
     params:
-        settings=lambda w: CONFIG.settings(w.method),
-        seed=CONFIG.seed,
+        **METHOD,
     script:
         "../scripts/calibrate.py"
+
+
+use rule calibrate as calibrate_on_gpu with:
+    wildcard_constraints:
+        method=methods_where(lambda kind: kind.predicts_on_gpu),
+    resources:
+        **needs(costs.NETWORK, gpu=True),

@@ -1,9 +1,9 @@
-from famnet.commands import annotate, load
+from famnet.annotation.shards import gathered
+from famnet.commands import load, write_annotations
 from famnet.jobs import job
 from famnet.runtime import log
 
-with job(snakemake) as threads:
-    folder, inputs = snakemake.input.model, list(snakemake.input.proteins)
-    model = load(folder, "cpu")
-    options = model.options(**snakemake.params, threads=threads)
-    log.info(annotate(model, inputs, options, model_folder=folder, **snakemake.output))
+with job(snakemake) as own:
+    model, rows = load(own.input.model, "cpu"), gathered(own.input.shards, own.input.sizes)
+    options = model.options(**own.params.options)
+    log.info(write_annotations(model, options, *rows, model_folder=own.input.model, **own.output))

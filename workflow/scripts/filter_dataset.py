@@ -4,11 +4,11 @@ from famnet.jobs import job
 from famnet.sources.files import read_files
 from famnet.sources.tables import Dataset
 
-with job(snakemake):
-    params = snakemake.params
+with job(snakemake) as own:
+    params = own.params
     if any(params.files.values()):
-        whole = read_files(**params.files)
+        dataset = read_files(**params.files)
     else:
-        whole = Dataset.load(Path(snakemake.input[0]).parent)
-    kept = whole.filtered(params.max_length, params.min_family_size)
-    kept.save(Path(snakemake.output.proteins).parent)
+        dataset = Dataset.load(Path(own.input[0]).parent)
+    dataset = dataset.filtered(params.max_length, params.min_family_size)
+    dataset.trained_up_to(params.max_trained_length).save(Path(snakemake.output.proteins).parent)

@@ -1,11 +1,10 @@
-from safetensors.numpy import save_file
+from pathlib import Path
 
-from famnet.jobs import device_of, input_profiles, job, method_and_settings, training_set
+from safetensors.numpy import save
+
+from famnet.jobs import job
 from famnet.model.stages import fit_network
 
-with job(snakemake) as threads:
-    data, profiles = training_set(snakemake), input_profiles(snakemake)
-    network = fit_network(
-        data, *method_and_settings(snakemake), profiles, threads, device_of(snakemake)
-    )
-    save_file(network, snakemake.output[0])
+with job(snakemake) as own, own.unfinished() as folder:
+    network = fit_network(own.params.method, own.lesson(), own.threads, folder / "checkpoint")
+    Path(snakemake.output[0]).write_bytes(save(network))

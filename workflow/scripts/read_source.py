@@ -1,9 +1,8 @@
 from pathlib import Path
 
 from famnet.jobs import job
-from famnet.sources.cog import read_cog
-from famnet.sources.releases import RELEASES
+from famnet.sources.databases import read_database
 
-with job(snakemake):
-    dataset = read_cog(RELEASES[snakemake.wildcards.source], Path(snakemake.input[0]).parent)
+with job(snakemake) as own:
+    dataset = read_database(own.params.source, Path(own.input[0]).parent)
     dataset.save(Path(snakemake.output.proteins).parent)

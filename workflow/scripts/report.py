@@ -1,13 +1,12 @@
 from pathlib import Path
 
-import pandas as pd
-
+from famnet.config import Config
 from famnet.jobs import job
-from famnet.report.workflow import workflow_page
+from famnet.report.results import Results
+from famnet.report.workflow import write_report
+from famnet.settings import checked
 
-with job(snakemake):
-    given, params = snakemake.input, snakemake.params
-    metrics = pd.read_csv(given.metrics, sep="\t", converters={"dataset": str})
-    models = list(zip(params.evaluations, given.models, strict=True))
-    page = workflow_page(metrics, params.datasets, given.counts, models, params.mirrored)
-    Path(snakemake.output[0]).write_text(page, "utf-8")
+with job(snakemake) as own:
+    config = checked(Config, own.params.config | {"annotate": {}}, "")
+    results = Results(Path(snakemake.output.page).parent, config, own.params.jobs)
+    write_report(results, Path(snakemake.output.page), Path(snakemake.output.figures))

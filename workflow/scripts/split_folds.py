@@ -1,9 +1,14 @@
 import pandas as pd
 
 from famnet.jobs import job
-from famnet.splits.folds import random_folds
+from famnet.sources.tables import read_columns
+from famnet.splits.folds import HOLDOUT_FOLDS, cluster_folds, open_folds, random_folds
 
-with job(snakemake):
-    proteins = pd.read_parquet(snakemake.input[0], columns=["id", "family"])
-    folds = random_folds(proteins, snakemake.params.folds, snakemake.params.seed)
+with job(snakemake) as own:
+    proteins = read_columns(own.folder, "id", "family")
+    settings = own.params.folds or HOLDOUT_FOLDS, own.params.seed
+    if own.input.clusters:
+        folds = cluster_folds(proteins, pd.read_parquet(own.input.clusters).cluster, *settings)
+    else:
+        folds = (open_folds if own.wildcards.split == "open" else random_folds)(proteins, *settings)
     folds.to_parquet(snakemake.output[0], index=False)

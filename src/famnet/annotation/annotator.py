@@ -2,26 +2,37 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from famnet.annotation.inputs import Source, object_sources
+from famnet.annotation.inputs import SAMPLED, in_chunks, object_sources, sampled
 from famnet.annotation.second_families import second_families
 from famnet.errors import FamnetError
 from famnet.model.model import Model
-from famnet.model.scoring import chunk_size, in_threads, shares
 from famnet.profiles.library import EVIDENCE_NAMES, HMMER, NETWORK, no_matches
-from famnet.runtime import usable_threads
-from famnet.sequences.cleaning import Record
-from famnet.sequences.packed import Packed
+from famnet.runtime import ordered_map, usable_threads
+from famnet.sequences.packed import offsets_of
+from famnet.sequences.records import sequences_of
 
-TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
-TEXT = pd.StringDtype(
-    na_value=np.nan
-)  # with pd.NA, `(table.family == truth).mean()` would skip unknowns
-Entries = list[tuple[str, Record]]  # sample and record
+STATUSES = ["assigned", "unknown", "invalid"]
+# With pd.NA for a missing text, `(table.family == truth).mean()` would skip unknowns.
+TEXT, _TEXT = pd.StringDtype(na_value=np.nan), pa.large_string()
+COLUMNS: dict[str, Any] = {
+    "sample": TEXT, "id": TEXT, "length": "int64", "status": TEXT, "family": TEXT, "group": TEXT,
+    "description": TEXT, "confidence": float, "evidence": TEXT, "bits": float, "evalue": float,
+    "start": "Int64", "end": "Int64", "coverage": float, "also": TEXT, "note": TEXT,
+}  # fmt: skip
+_EMPTY = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
+# `found` has the numbers of a protein's families, each once: its call, then those of `also`.
+ANNOTATED = pa.Schema.from_pandas(_EMPTY, preserve_index=False).append(
+    pa.field("found", pa.large_list(pa.int32()))
+)
+Hits = dict[int, list[tuple[int, int, int]]]  # a row's other families, with start and stop
 
 
 @dataclass(frozen=True)
@@ -32,26 +43,18 @@ class Options:
     threads: int
 
 
-class Chunk(NamedTuple):
-    table: pd.DataFrame
-    found: list[tuple[str, int]]  # sample and family number, once for each protein that has it
+def _numbers(values: np.ndarray) -> pa.Array:
+    return pa.array(values, pa.float64(), ~np.isfinite(values))
 
 
-def _chunks(sources: Iterable[Source], size: int, threads: int) -> Iterator[Entries]:
-    entries: Entries = []
-    residues = 0
-    for sample, records in sources:
-        for record in records:
-            entries.append((sample, record))
-            residues += len(record.sequence)
-            if len(entries) == size * threads or residues > size * threads * TYPICAL_LENGTH:
-                yield from (entries[own] for own in shares(len(entries), size, threads))
-                entries, residues = [], 0
-    yield from (entries[own] for own in shares(len(entries), size, threads))
-
-
-def _text(values: Any) -> Any:
-    return pd.array([value or None for value in values], TEXT)
+def _found(called: np.ndarray, also: Hits) -> pa.Array:
+    others = {row: sorted({hit[0] for hit in hits}) for row, hits in also.items()}
+    counts = (called >= 0).astype(np.int64)
+    counts[list(others)] += np.array(list(map(len, others.values())), np.int64)
+    offsets, families = offsets_of(counts), np.repeat(called, counts)
+    for row, own in others.items():
+        families[offsets[row] + 1 : offsets[row + 1]] = own
+    return pa.LargeListArray.from_arrays(offsets, families)
 
 
 class Annotator(Model):
@@ -94,76 +97,73 @@ class Annotator(Model):
             threads: By default, all usable cores.
         """
         options = self.options(mode, min_confidence, align, threads)
-        tables = [chunk.table for chunk in self.stream(object_sources(inputs), options)]
-        return pd.concat(tables, ignore_index=True)
+        tables = self.stream(sampled(object_sources(inputs)), options)
+        return pa.concat_tables(tables).drop_columns("found").to_pandas().astype(COLUMNS)
 
-    def stream(self, sources: Iterable[Source], options: Options) -> Iterator[Chunk]:
-        """At least one chunk, so that even no input gives the columns."""
-        chunks = _chunks(sources, chunk_size(self.method, options.mode), options.threads)
-        done = in_threads(
-            self.method, lambda own: self._annotate(own, options), chunks, options.threads
-        )
-        yield next(done, None) or self._annotate([], options)
-        yield from done
+    def stream(self, records: Iterable[pa.Table], options: Options) -> Iterator[pa.Table]:
+        """From SAMPLED to ANNOTATED tables: at least one, so that even no input gives the columns."""
+        with self.method.using(options.threads) as workers:
+            chunks = in_chunks(records, self.method.chunk_size(options.mode), workers)
+            done = ordered_map(lambda own: self._annotate(own, options), chunks, workers)
+            yield next(done, None) or self._annotate(SAMPLED.empty_table(), options)
+            yield from done
 
-    def _annotate(self, entries: Entries, options: Options) -> Chunk:
-        sequences = Packed.of(record.sequence if record.valid else "" for _, record in entries)
-        matches, confidence = no_matches(len(entries)), np.full(len(entries), np.nan)
+    def _annotate(self, records: pa.Table, options: Options) -> pa.Table:
+        sequences = sequences_of(records)
+        matches, confidence = no_matches(len(records)), np.full(len(records), np.nan)
         if len(valid := np.flatnonzero(sequences.lengths)):
             matches[valid], confidence[valid] = self.call(sequences.take(valid), options.mode)
         confidence = np.floor(confidence * 1000) / 1000  # what is printed is what is compared
         assigned = (confidence >= options.min_confidence) & (matches["family"] >= 0)
 
-        also: dict[int, list[tuple[int, int, int]]] = {}
+        also: Hits = {}
         if self.profiles is not None:
             rows = np.flatnonzero(assigned & (matches["evidence"] > NETWORK))
             threshold = max(options.min_confidence, self.info["confidence"]["threshold"])
             also = second_families(self, sequences, rows, matches[rows], options.mode, threshold)
             rows = np.flatnonzero(assigned) if options.align else np.array(list(also), int)
             matches[rows] = self.profiles.align(sequences, rows, matches[rows])
+        return self._table(records, matches, confidence, assigned, also)
 
-        found = [(entries[row][0], matches["family"][row]) for row in np.flatnonzero(assigned)]
-        found += [
-            (entries[row][0], f) for row, hits in also.items() for f in {hit[0] for hit in hits}
-        ]
-        return Chunk(self._table(entries, matches, confidence, assigned, also), found)
+    @cached_property
+    def _described(self) -> pa.Table:
+        columns = {key: self.families[key].tolist() for key in ("family", "group", "description")}
+        return pa.table(
+            {k: pa.array([text or None for text in v], _TEXT) for k, v in columns.items()}
+        )
 
     def _table(
         self,
-        entries: Entries,
+        records: pa.Table,
         matches: np.ndarray,
         confidence: np.ndarray,
         assigned: np.ndarray,
-        also: dict[int, list[tuple[int, int, int]]],
-    ) -> pd.DataFrame:
-        evidence = EVIDENCE_NAMES[matches["evidence"]]
-        matches = np.where(assigned, matches, no_matches(1))
-        unaligned, names = matches["evidence"] != HMMER, self.families.family
-        others: list[str | None] = [None] * len(entries)
+        also: Hits,
+    ) -> pa.Table:
+        evidence = pa.array(EVIDENCE_NAMES, _TEXT).take(matches["evidence"].copy())
+        matches[~assigned] = no_matches(1)
+        called, unaligned = matches["family"].copy(), matches["evidence"] != HMMER
+        others, names = [None] * len(records), self.families.family
         for row, hits in also.items():
-            others[row] = ";".join(f"{names[f]}:{start + 1}-{stop}" for f, start, stop in hits)
-        status = np.where(
-            assigned, "assigned", np.where(np.isnan(confidence), "invalid", "unknown")
-        )
-        called = self.families.reindex(matches["family"])
-        described = {
-            key: _text(called[key].fillna("").tolist())
-            for key in ("family", "group", "description")
+            others[row] = ";".join(f"{names[f]}:{start + 1}-{stop}" for f, start, stop in hits)  # type: ignore[call-overload]
+        evalues = matches["evalue"].copy()
+        known = ~np.isnan(evalues)
+        evalues[known] = [float(f"{value:.2g}") for value in evalues[known].tolist()]
+        described = self._described.take(pa.array(called, mask=~assigned))
+        columns = {
+            **{name: records[name] for name in ("sample", "id", "length", "note")},
+            **{name: described[name] for name in described.column_names},
+            "status": pc.take(
+                pa.array(STATUSES, _TEXT), np.where(assigned, 0, 1 + np.isnan(confidence))
+            ),
+            "confidence": _numbers(confidence),
+            "evidence": evidence,
+            "bits": _numbers(matches["bits"].astype(float).round(1)),
+            "evalue": _numbers(evalues),
+            "start": pa.array(matches["start"] + 1, pa.int64(), unaligned),
+            "end": pa.array(matches["stop"] + 0, pa.int64(), unaligned),
+            "coverage": _numbers(matches["coverage"].astype(float).round(3)),
+            "also": pa.array(others, _TEXT),
+            "found": _found(called, also),
         }
-        bits = np.where(np.isfinite(matches["bits"]), matches["bits"], np.nan)
-        return pd.DataFrame({
-            "sample": pd.array([sample for sample, _ in entries], TEXT),
-            "id": pd.array([record.id for _, record in entries], TEXT),
-            "length": np.array([len(record.sequence) for _, record in entries], np.int64),
-            "status": _text(status.tolist()),
-            **described,
-            "confidence": confidence,
-            "evidence": _text(evidence),
-            "bits": bits.astype(float).round(1),
-            "evalue": np.array([float(f"{value:.2g}") for value in matches["evalue"].tolist()]),
-            "start": pd.arrays.IntegerArray(matches["start"].astype(np.int64) + 1, unaligned),
-            "end": pd.arrays.IntegerArray(matches["stop"].astype(np.int64), unaligned),
-            "coverage": matches["coverage"].astype(float).round(3),
-            "also": _text(others),
-            "note": _text(record.note for _, record in entries),
-        })  # fmt: skip
+        return pa.table(columns, ANNOTATED).combine_chunks()

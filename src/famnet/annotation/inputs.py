@@ -1,23 +1,30 @@
-"""Where proteins come from, and what each source is called."""
+"""Where proteins come from, what each source is called, and how they are handed on."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from io import StringIO
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from famnet.errors import FamnetError
 from famnet.files import StrPath, is_stream
-from famnet.sequences.cleaning import Record, clean, only_nucleotide_letters
+from famnet.model.scoring import shares
+from famnet.sequences.cleaning import clean, only_nucleotide_letters
 from famnet.sequences.fasta import cleaned, parse, read_fasta
+from famnet.sequences.records import RECORDS, read_tables, tables_of
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
 LONGEST_NAME = 64  # more letters than this, and nothing else, are residues
-Source = tuple[str, Iterable[Record]]
+TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
+SAMPLED = RECORDS.append(pa.field("sample", pa.large_string()))
+Source = tuple[str, Iterable[pa.Table]]  # a sample's name, and its RECORDS
 
 
 def _stem(path: Path) -> str:
@@ -41,7 +48,7 @@ def sample_names(paths: list[StrPath]) -> list[str]:
             n if times[n] == 1 else "/".join(own[-depth:])
             for n, own in zip(names, parts, strict=True)
         ]
-    return names
+    return [os.fsencode(name).decode(errors="backslashreplace") for name in names]
 
 
 def file_sources(paths: list[StrPath]) -> list[Source]:
@@ -50,7 +57,7 @@ def file_sources(paths: list[StrPath]) -> list[Source]:
     for path in paths:
         if path != "-" and not is_stream(Path(path)):
             any(r.valid and not only_nucleotide_letters(r.sequence) for r in read_fasta(path))
-    return [(name, read_fasta(path)) for name, path in zip(names, paths, strict=True)]
+    return [(name, read_tables(path)) for name, path in zip(names, paths, strict=True)]
 
 
 def _is_path(item: Any) -> bool:
@@ -83,7 +90,12 @@ def object_sources(inputs: Any) -> list[Source]:
     from Bio.SeqRecord import SeqRecord
 
     if isinstance(inputs, Mapping):
-        return [("input", [clean(str(k), str(getattr(v, "seq", v))) for k, v in inputs.items()])]
+        return [
+            (
+                "input",
+                tables_of(clean(str(k), str(getattr(v, "seq", v))) for k, v in inputs.items()),
+            )
+        ]
     single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord) or not isinstance(
         inputs, Iterable
     )
@@ -95,5 +107,25 @@ def object_sources(inputs: Any) -> list[Source]:
             sources += [next(files) for _ in run]
         else:
             entries = [entry for _, number, item in run for entry in _entries(item, number)]
-            sources.append(("input", cleaned(entries, "the input")))
+            sources.append(("input", tables_of(cleaned(entries, "the input"))))
     return sources
+
+
+def sampled(sources: Iterable[Source]) -> Iterator[pa.Table]:
+    for sample, tables in sources:
+        name = pa.scalar(sample, pa.large_string())
+        yield from (own.append_column("sample", pa.repeat(name, len(own))) for own in tables)
+
+
+def in_chunks(tables: Iterable[pa.Table], size: int, threads: int) -> Iterator[pa.Table]:
+    """About `size` records at a time, in a multiple of `threads` chunks."""
+    waiting: list[pa.Table] = []
+    rows = residues = 0
+    for table in chain(tables, [None]):
+        if table is not None:
+            waiting.append(table)
+            rows, residues = rows + len(table), residues + (pc.sum(table["length"]).as_py() or 0)
+        if waiting and (table is None or max(rows, residues / TYPICAL_LENGTH) >= size * threads):
+            joined = pa.concat_tables(waiting)
+            yield from (joined[own] for own in shares(rows, size * 3 // 2, threads))
+            waiting, rows, residues = [], 0, 0

@@ -1,28 +1,34 @@
 """Running totals of an annotation. Their size depends on samples and families alone."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from famnet.annotation.annotator import Chunk
-
-STATUSES = ["assigned", "unknown", "invalid"]
+from famnet.annotation.annotator import STATUSES
 
 
 class Tally:
     def __init__(self, samples: list[str], families: pd.DataFrame) -> None:
         self.families, self._rows = families, {sample: row for row, sample in enumerate(samples)}
         self._found = np.zeros((len(samples), len(families)), np.int32)
-        self._statuses: Counter[tuple[str, str]] = Counter()
-        self._groups: Counter[str] = Counter()
+        self._statuses = np.zeros((len(samples), len(STATUSES)), np.int64)
+        self._called = np.zeros(len(families), np.int64)
 
-    def add(self, chunk: Chunk) -> None:
-        table = chunk.table
-        self._statuses.update(zip(table["sample"].tolist(), table.status.tolist(), strict=True))
-        self._groups.update(table.group[table.status == "assigned"].fillna("").tolist())
-        rows = np.array([self._rows[sample] for sample, _ in chunk.found], int)
-        np.add.at(self._found, (rows, np.array([family for _, family in chunk.found], int)), 1)
+    def add(self, table: pa.Table) -> None:
+        samples, found = (
+            table["sample"].combine_chunks().dictionary_encode(),
+            table["found"].combine_chunks(),
+        )
+        rows = np.array([self._rows[name] for name in samples.dictionary.tolist()], int)[
+            samples.indices
+        ]
+        np.add.at(
+            self._statuses, (rows, pc.index_in(table["status"], pa.array(STATUSES)).to_numpy()), 1
+        )
+        owners, families = pc.list_parent_indices(found).to_numpy(), found.flatten().to_numpy()
+        np.add.at(self._found, (rows[owners], families), 1)
+        np.add.at(self._called, families[np.diff(owners, prepend=-1) > 0], 1)
 
     def counts(self) -> pd.DataFrame:
         """How many of each sample's proteins have each family, as their call or in `also`."""
@@ -31,14 +37,12 @@ class Tally:
         return matrix
 
     def statuses(self) -> pd.DataFrame:
-        rows = [[self._statuses[sample, status] for status in STATUSES] for sample in self._rows]
-        return pd.DataFrame(rows, index=list(self._rows), columns=STATUSES)
+        return pd.DataFrame(self._statuses, index=list(self._rows), columns=STATUSES)
 
     def groups(self) -> pd.DataFrame:
         """Assigned proteins by their family's group; "" stands for no group."""
-        groups = self.families[["group", "group_description"]].drop_duplicates("group")
-        proteins = [self._groups[group] for group in groups.group]
-        return groups.assign(proteins=proteins).sort_values("group", ignore_index=True)
+        groups = self.families.assign(proteins=self._called).groupby("group", as_index=False)
+        return groups.agg({"group_description": "first", "proteins": "sum"})
 
     def __str__(self) -> str:
         totals = self.statuses().sum()

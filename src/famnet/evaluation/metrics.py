@@ -1,30 +1,61 @@
-"""The numbers in metrics.tsv."""
+"""Scores of predictions, from counts that can be summed over proteins, clusters or resamples."""
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from famnet.model.calibration import THRESHOLD
+from famnet.model.cases import OUTSIDERS
 
-COLUMNS = ["dataset", "split", "method", "fold", "level", "metric", "value"]
+BINS = 10
 
 
-def score(predictions: pd.DataFrame) -> dict[str, float]:
-    """As fractions of the test proteins. No prediction counts as wrong."""
-    right, assigned = (
-        predictions.predicted == predictions.family,
-        predictions.confidence >= THRESHOLD,
-    )
+def class_counts(truth: np.ndarray, called: np.ndarray, classes: int) -> sparse.csr_array:
+    """[protein, (true, called, both) × class]. The call -1, for no hit, is one more class."""
+    size, rows = classes + 1, np.arange(len(truth))
+    columns = np.r_[truth, size + called % size, 2 * size + truth]
+    values = np.r_[np.ones(2 * len(rows)), truth == called]
+    return sparse.csr_array((values, (np.tile(rows, 3), columns)), shape=(len(rows), 3 * size))
+
+
+def class_scores(totals: np.ndarray) -> dict[str, np.ndarray]:
+    """From sums of `class_counts`. Macro F1 is the mean over the classes that are tested."""
+    true, called, both = np.split(totals, 3, -1)
+    proteins, right = true.sum(-1), both.sum(-1)
+    f1 = 2 * both / np.maximum(true + called, 1)
+    spreads = [proteins**2 - (own**2).sum(-1) for own in (true, called)]
+    covariance = right * proteins - (true * called).sum(-1)
     return {
-        "accuracy": right.mean(),
-        "assigned_right": (assigned & right).mean(),
-        "assigned_wrong": (assigned & ~right).mean(),
+        "accuracy": right / np.maximum(proteins, 1),
+        "macro_f1": f1.sum(-1) / np.maximum((true > 0).sum(-1), 1),
+        "mcc": covariance / np.maximum(np.sqrt(spreads[0] * spreads[1]), 1),
     }
 
 
-def metrics_table(evaluations: list[tuple[str, str, int]], paths: list[str]) -> pd.DataFrame:
-    """From each (dataset, method, fold) and its predictions."""
-    rows = [
-        (dataset, "random", method, fold, "family", metric, value)
-        for (dataset, method, fold), path in zip(evaluations, paths, strict=True)
-        for metric, value in score(pd.read_parquet(path)).items()
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+def reliability(confidence: np.ndarray, right: np.ndarray, outsider: np.ndarray) -> pd.DataFrame:
+    """By bins of confidence: its mean, and the share that is right.
+
+    Outsiders are weighted to the share that confidence assumes.
+    """
+    kinds = outsider.astype(int)
+    weight = np.where(outsider, OUTSIDERS, 1 - OUTSIDERS) / np.bincount(kinds)[kinds]
+    table = pd.DataFrame({"confidence": confidence * weight, "right": right * weight})
+    bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
+    sums = table.assign(weight=weight, proteins=1).groupby(bins).sum()
+    return sums.assign(confidence=sums.confidence / sums.weight, right=sums.right / sums.weight)
+
+
+def calibration_error(bins: pd.DataFrame) -> float:
+    return float(np.average((bins.confidence - bins.right).abs(), weights=bins.weight))
+
+
+def rejection_curve(
+    confidence: np.ndarray, right: np.ndarray, outsider: np.ndarray
+) -> pd.DataFrame:
+    """At each threshold, falling: the outsiders accepted, and the members accepted and right.
+
+    A protein with no call has the confidence -inf, and is never accepted.
+    """
+    thresholds, ranks = np.unique(-confidence, return_inverse=True)
+    accepted, kept = (np.bincount(ranks, own).cumsum() for own in (outsider, right))
+    shares = {"accepted": accepted / outsider.sum(), "kept": kept / (~outsider).sum()}
+    return pd.DataFrame({"threshold": -thresholds, **shares})[np.isfinite(thresholds)]

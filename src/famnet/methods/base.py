@@ -1,16 +1,24 @@
 """What a method is given, and what it must give."""
 
+import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from famnet import __version__
+from famnet.networks.checkpoint import Checkpoint
 from famnet.profiles.library import Library
 from famnet.sequences.packed import Packed
+from famnet.splits.tasks import Task
 
-MODES = "fast", "balanced", "thorough"
+RANKED = 5
+Arrays = dict[str, np.ndarray]
+Scored = Iterator[tuple[Task, np.ndarray]]  # a score for each test protein; -inf for no hit
 
 
 @dataclass(frozen=True)
@@ -19,25 +27,66 @@ class Parts:
 
     families: pd.DataFrame
     profiles: Library | None
-    network: dict[str, np.ndarray] | None
+    network: Arrays | None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Labelled proteins, with what earlier stages made of them.
+
+    For remote homology they are all of a dataset's proteins, and each task picks its own.
+    """
+
+    sequences: Packed
+    labels: np.ndarray
+    settings: Any
+    seed: int
+    device: str = "cpu"
+    profiles: Library | None = None
+    embeddings: np.ndarray | None = None
+    checkpoint: Checkpoint | None = None
+    monitored: tuple[Packed, np.ndarray] | None = None
+    groups: np.ndarray | None = None  # for remote homology: each protein's superfamily
+
+    @property
+    def families(self) -> int:
+        return int(self.labels.max()) + 1
+
+    def identity(self) -> str:
+        """Work that was saved under another identity is of no use for this lesson."""
+        digest = hashlib.sha256(repr((__version__, self.settings, self.seed, self.device)).encode())
+        for array in self.labels, self.sequences.offsets, self.sequences.codes:
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
 
 
 class Calls(NamedTuple):
     """Each protein's best MATCH (family -1 if there is none), and the evidence for it.
 
     More of any feature is never worse: calibration relies on that. A negative `complexity`
-    rules a call out.
+    rules a call out. `ranking()` gives each protein's RANKED best families, filled up with -1.
     """
 
     matches: np.ndarray
-    features: dict[str, np.ndarray]
+    features: Arrays
+    ranking: Callable[[], np.ndarray]
+
+
+class Cost(NamedTuple):
+    """Rough milliseconds of one core for one protein, from which jobs' run times are asked for."""
+
+    epoch: float
+    call: float
 
 
 class Method(ABC):
     title: ClassVar[str]
     Settings: ClassVar[type]
-    stages: ClassVar[tuple[str, ...]]  # of profiles and network
-    modes: ClassVar[tuple[str, ...]]  # the default first
+    stages: ClassVar[tuple[str, ...]]  # of profiles, embed, network and references
+    modes: ClassVar[tuple[str, ...]] = ("fast",)  # the default first
+    cost: ClassVar[Cost]
+    predicts_on_gpu: ClassVar[bool] = False  # in the workflow, where a CPU would be too slow
+    downloads: ClassVar[dict[str, str]] = {}  # a setting that names a file, and the default source
 
     def __init__(self, parts: Parts, settings: Any, device: str) -> None:
         self.parts, self.settings, self.device = parts, settings, device
@@ -47,17 +96,38 @@ class Method(ABC):
     def departures(settings: Any) -> str:
         """How this differs from the published method, for the report."""
 
+    @classmethod
+    def require(cls, settings: Any) -> None:
+        """Fail, before any work is done, if a program or library is missing."""
+        return
+
     @staticmethod
-    def fit_network(
-        sequences: Packed,
-        labels: np.ndarray,
-        profiles: Library | None,
-        settings: Any,
-        seed: int,
-        device: str,
-    ) -> dict[str, np.ndarray]:
-        """The `network` stage: named arrays, with the loss curve as `loss`."""
-        raise NotImplementedError("this method has no network stage")
+    def embed(sequences: Packed, model: str, device: str) -> np.ndarray:
+        """The `embed` stage: a vector for each protein, from the setting `model` alone."""
+        raise NotImplementedError("this method has no embed stage")
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Arrays:
+        """The `network` stage, whose arrays include the curve `loss`; or `references`."""
+        raise NotImplementedError("this method has no network or references stage")
+
+    @classmethod
+    @abstractmethod
+    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+        """A higher score says that a protein is more likely to be positive."""
+
+    @classmethod
+    def tasks_at_once(cls, lesson: Lesson) -> int:
+        """How many tasks `score_tasks` should be given at a time."""
+        return 1
+
+    def chunk_size(self, mode: str) -> int:
+        return 8192 if self.device == "cuda" and mode == "fast" else 1024
+
+    @contextmanager
+    def using(self, threads: int) -> Iterator[int]:
+        """Get ready for so many cores, and say how many threads should run `call` at once."""
+        yield threads
 
     @abstractmethod
     def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:

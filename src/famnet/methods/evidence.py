@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from famnet.methods.base import RANKED
 from famnet.profiles.library import NETWORK, no_matches
 from famnet.sequences.packed import Packed
 
@@ -44,7 +45,25 @@ def best_of(matches: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return best, np.minimum(lead, np.maximum(best["bits"], 0))
 
 
-def _complexity(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
+def highest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of each row's highest values, highest first."""
+    import torch
+
+    return torch.from_numpy(values).topk(min(count, values.shape[1])).indices.numpy()
+
+
+def ranked(families: np.ndarray, log_p: np.ndarray | None = None) -> np.ndarray:
+    """The first RANKED distinct ones of `families` [protein, k], then the network's favourites."""
+    after = [] if log_p is None else [highest(log_p, RANKED)]
+    families = np.hstack([families, *after, np.full((len(families), RANKED), -1)])
+    ranking, rows = np.empty((len(families), RANKED), np.int32), np.arange(len(families))
+    for place in range(RANKED):
+        ranking[:, place] = families[rows, (families >= 0).argmax(1)]
+        families[families == ranking[:, place, None]] = -1
+    return ranking
+
+
+def complexity(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
     """Negative for a sequence that is more repetitive than proteins are, even the family's own."""
     floor = np.minimum(families.entropy.to_numpy()[best["family"]] - 0.3, PROTEIN_ENTROPY)
     return np.minimum(sequences.entropies() - floor, 0.6)
@@ -68,7 +87,7 @@ def network_features(
         "logit": reading.logit,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
-        "complexity": _complexity(best, sequences, families),
+        "complexity": complexity(best, sequences, families),
     }
 
 
@@ -85,5 +104,5 @@ def profile_features(
         "share_of_length": np.log(share / np.minimum(ratio, 1)),
         "density_of_length": np.log(density / np.minimum(ratio, 1)),
         "not_longer": -np.clip(np.log(ratio), 0, 0.7),
-        "complexity": _complexity(best, sequences, families),
+        "complexity": complexity(best, sequences, families),
     }

@@ -5,21 +5,25 @@ from typing import Literal
 
 import numpy as np
 
-from famnet.methods.base import Calls
-from famnet.methods.deepfam import DeepFam
+from famnet.methods.base import Calls, Cost, Lesson, Scored
 from famnet.methods.evidence import (
     best_of,
+    highest,
     network_matches,
     overlapping,
     profile_features,
+    ranked,
     recognition,
     without,
 )
+from famnet.methods.network import NetworkMethod
+from famnet.methods.phmm import ProfileHmms, task_profiles
 from famnet.networks.settings import MotifSettings
-from famnet.profiles.library import VITERBI, Library
+from famnet.profiles.library import VITERBI, Library, no_matches
 from famnet.profiles.settings import ProfileSettings
 from famnet.sequences.packed import Packed
 from famnet.settings import setting
+from famnet.splits.tasks import Task
 
 PRIOR_BITS = 0.5  # what one nat of the network's log probability is worth
 NOISE_BITS = 5.0  # scores below this say nothing, and leave the choice to the network
@@ -29,6 +33,7 @@ CONVINCING = 0.4  # of the family's typical score; below it the whole shortlist 
 SCREENED, SCREEN_BITS = 6, -4.0  # so many of those are scored, if their ungapped score reaches this
 NEAR_TIE = 3.0  # bits
 WEAKEST_TIE = 30.0  # bits; weaker calls end as unknown whichever way they go
+TASK_BITS = 0.5  # what one nat of the network's log odds is worth in a remote-homology task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,22 +61,30 @@ def _rank(matches: np.ndarray) -> np.ndarray:
     return bits + PRIOR_BITS * np.maximum(matches["log_p"], LOWEST_LOG_P)
 
 
-def _highest(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of each row's highest values, highest first."""
-    import torch
-
-    return torch.from_numpy(values).topk(min(count, values.shape[1])).indices.numpy()
-
-
-class Famnet(DeepFam):
+class Famnet(NetworkMethod):
     title = "famnet"
     Settings = FamnetSettings
+    cost = Cost(0.3, 0.3)
     stages = ("profiles", "network")
     modes = ("balanced", "fast", "thorough")
 
     @staticmethod
     def departures(settings: FamnetSettings) -> str:
         return "not in the paper. A network shortlists families, and their profiles decide."
+
+    @classmethod
+    def require(cls, settings: FamnetSettings) -> None:
+        ProfileHmms.require(settings)
+
+    @classmethod
+    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+        """The best Viterbi score among the positives' profiles, plus the network's log odds."""
+        for task, odds in super().score_tasks(lesson, tasks):
+            library = task_profiles(lesson, task)
+            pairs = no_matches((len(task.test), len(library)))
+            pairs["family"] = np.arange(len(library))
+            scored = library.score(lesson.sequences, task.test.repeat(len(library)), pairs.ravel())
+            yield task, scored["bits"].reshape(pairs.shape).max(1) + TASK_BITS * odds
 
     @property
     def profiles(self) -> Library:
@@ -89,16 +102,16 @@ class Famnet(DeepFam):
             matches[wanted] = self.profiles.score(sequences, wanted.nonzero()[0], matches[wanted])
             return matches
 
-        first = network_matches(log_p, _highest(log_p, min(FAVOURITES, self.settings.shortlist)))
+        first = network_matches(log_p, highest(log_p, min(FAVOURITES, self.settings.shortlist)))
         first = score(first, first["log_p"] >= first["log_p"][:, :1] - PLAUSIBLE)
         typical = self.parts.families.bits.to_numpy()[first["family"]]
         doubtful = np.flatnonzero((first["bits"] < CONVINCING * typical).all(1))
 
-        listed = _highest(log_p[doubtful], self.settings.shortlist)
+        listed = highest(log_p[doubtful], self.settings.shortlist)
         ungapped = self.profiles.ungapped(sequences, doubtful, listed)
         scored = np.where(first["evidence"] == VITERBI, first["family"], -1)[doubtful]
         ungapped[(listed[..., None] == scored[:, None]).any(2)] = -np.inf
-        places = _highest(ungapped, SCREENED)
+        places = highest(ungapped, SCREENED)
         families = np.zeros((len(log_p), places.shape[1]), np.int64)
         wanted = np.zeros(families.shape, bool)
         families[doubtful] = np.take_along_axis(listed, places, 1)
@@ -120,11 +133,10 @@ class Famnet(DeepFam):
         best[rows] = self.profiles.correct(sequences, rows, best[rows])
         return best, margin
 
-    def _search(
-        self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None
+    def _choose_hit(
+        self, sequences: Packed, hits: np.ndarray, log_p: np.ndarray, hidden: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """HMMER's best hit; where it has none, the network's choice."""
-        hits = without(self.profiles.search(sequences), hidden)
         best, margin = best_of(hits, hits["bits"])
         guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), hidden)[:, 0]
         rows = np.flatnonzero((best["family"] < 0) & (guess["family"] >= 0))
@@ -140,6 +152,14 @@ class Famnet(DeepFam):
             candidates = self._shortlist(sequences, reading.log_p, hidden)
             best, margin = self._settle(sequences, candidates)
         else:
-            best, margin = self._search(sequences, reading.log_p, hidden)
+            candidates = without(self.profiles.search(sequences), hidden)
+            best, margin = self._choose_hit(sequences, candidates, reading.log_p, hidden)
+
+        def ranking() -> np.ndarray:
+            scored = np.where(candidates["evidence"] >= VITERBI, candidates["family"], -1)
+            order = np.argsort(-_rank(candidates), 1, kind="stable")
+            families = np.c_[best["family"], np.take_along_axis(scored, order, 1)]
+            return ranked(families, reading.log_p)
+
         features = profile_features(best, margin, sequences, self.parts.families)
-        return Calls(best, features | recognition(best, reading))
+        return Calls(best, features | recognition(best, reading), ranking)

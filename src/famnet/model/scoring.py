@@ -1,19 +1,12 @@
 """Spreading a method's work over threads. Each takes whole chunks of proteins."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
-
 import numpy as np
 
 from famnet.methods.base import Calls, Method
-from famnet.runtime import Item, Result, ordered_map, progress, torch_threads
+from famnet.runtime import ordered_map, progress
 from famnet.sequences.packed import Packed
 
 SMALLEST_CHUNK = 16
-
-
-def chunk_size(method: Method, mode: str) -> int:
-    return 8192 if method.device == "cuda" and mode == "fast" else 1024
 
 
 def shares(count: int, size: int, threads: int) -> list[slice]:
@@ -21,13 +14,6 @@ def shares(count: int, size: int, threads: int) -> list[slice]:
     chunks = threads * -(-count // (size * threads))
     size = max(SMALLEST_CHUNK, -(-count // max(chunks, 1)))
     return [slice(start, start + size) for start in range(0, count, size)]
-
-
-def in_threads(
-    method: Method, work: Callable[[Item], Result], chunks: Iterable[Item], threads: int
-) -> Iterator[Result]:
-    with torch_threads(1) if "network" in method.stages else nullcontext():
-        yield from ordered_map(work, chunks, threads)
 
 
 def call_all(
@@ -40,13 +26,15 @@ def call_all(
 ) -> Calls:
     rows = np.arange(len(sequences))
 
-    def call(own: slice) -> Calls:
-        return method.call(sequences.take(rows[own]), mode, None if hidden is None else hidden[own])
+    def call(own: slice) -> tuple:
+        hiding = None if hidden is None else hidden[own]
+        matches, features, ranking = method.call(sequences.take(rows[own]), mode, hiding)
+        return matches, features, ranking()
 
-    chunks = shares(len(rows), chunk_size(method, mode), threads) or [slice(0)]
-    done = in_threads(method, call, chunks, threads)
-    parts = list(progress(task, iterable=done, total=len(chunks), unit="chunk"))
-    features = {
-        name: np.concatenate([p.features[name] for p in parts]) for name in parts[0].features
-    }
-    return Calls(np.concatenate([part.matches for part in parts]), features)
+    with method.using(threads) as workers:
+        chunks = shares(len(rows), method.chunk_size(mode), workers) or [slice(0)]
+        done = ordered_map(call, chunks, workers)
+        bar = progress(task, iterable=done, total=len(chunks), unit="chunk")
+        matches, features, rankings = zip(*bar, strict=True)
+    joined = {name: np.concatenate([own[name] for own in features]) for name in features[0]}
+    return Calls(np.concatenate(matches), joined, lambda: np.concatenate(rankings))

@@ -1,18 +1,20 @@
 """The stages of training. The workflow runs each as a rule, and `train` runs them in turn."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from famnet.methods import method_named
-from famnet.methods.base import Parts
+from famnet.methods.base import Arrays, Lesson, Parts
 from famnet.model import cases, summary
 from famnet.model.calibration import THRESHOLD, Calibration
 from famnet.model.scoring import call_all
 from famnet.model.store import Stored
 from famnet.model.training_set import TrainingSet
+from famnet.networks.checkpoint import Checkpoint
 from famnet.profiles.build import Built, Members, build
 from famnet.profiles.library import Library, no_matches
 from famnet.profiles.settings import ProfileSettings
@@ -33,12 +35,12 @@ def _members(data: TrainingSet, family: int, most: int) -> Members:
 
 
 def build_profiles(
-    data: TrainingSet, settings: ProfileSettings, threads: int, shard: int = 0, shards: int = 1
+    data: TrainingSet, settings: ProfileSettings, threads: int, shard: slice = slice(None)
 ) -> pd.DataFrame:
-    """A row for every `shards`th family: its number, and the fields of `Built`."""
+    """A row for each family of the shard: its number, and the fields of `Built`."""
     from joblib import Parallel, delayed
 
-    families = range(shard, len(data.families), shards)
+    families = range(len(data.families))[shard]
     jobs = (
         delayed(build)(_members(data, f, settings.max_aligned), settings.aligner) for f in families
     )
@@ -52,21 +54,28 @@ def _trial_library(profiles: pd.DataFrame | None) -> Library | None:
     if profiles is None:
         return None
     trial = profiles.sort_values("number")
-    return Library(b"".join(trial.trial), list(map(len, trial.trial)), trial.trial_columns.tolist())
+    return Library.of(trial.trial.tolist(), trial.trial_columns.tolist())
 
 
-def fit_network(
+def lesson_for(
     data: TrainingSet,
-    method: str,
     settings: Any,
-    profiles: pd.DataFrame | None,
-    threads: int,
     device: str,
-) -> dict[str, np.ndarray]:
+    profiles: pd.DataFrame | None = None,
+    embeddings: np.ndarray | None = None,
+) -> Lesson:
+    """What a network may learn from: all but the validation proteins."""
+    trained = ~data.held_out
+    own = None if embeddings is None else embeddings[trained]
+    return Lesson(*data.part(trained), settings, data.seed, device, _trial_library(profiles), own)
+
+
+def fit_network(method: str, lesson: Lesson, threads: int, resume: Path | None = None) -> Arrays:
+    """With `resume`, training keeps its state in that file, and goes on from what is there."""
+    if resume:
+        lesson = replace(lesson, checkpoint=Checkpoint(resume, lesson.identity()))
     with torch_threads(threads):
-        return method_named(method).fit_network(
-            *data.part(~data.held_out), _trial_library(profiles), settings, data.seed, device
-        )
+        return method_named(method).fit(lesson)
 
 
 def _typical_bits(data: TrainingSet, library: Library) -> np.ndarray:
@@ -83,16 +92,21 @@ def calibrate(
     method: str,
     settings: Any,
     profiles: pd.DataFrame | None,
-    network: dict[str, np.ndarray] | None,
+    network: Arrays | None,
     threads: int,
     background: Packed | None = None,
+    device: str = "cpu",
 ) -> Stored:
     """Learn each mode's confidence on proteins that neither network nor trial profiles saw."""
     rng = np.random.default_rng(data.seed)
     families, library = data.families, _trial_library(profiles)
     if library is not None:
         families = families.assign(bits=_typical_bits(data, library))
-    scorer = method_named(method)(Parts(families, library, network), settings, "cpu")
+    kind, trial = method_named(method), network
+    if "references" in kind.stages:  # as with profiles, the stored model has everyone
+        trial = kind.fit(lesson_for(data, settings, device))
+        network = kind.fit(Lesson(data.sequences, data.labels, settings, data.seed))
+    scorer = kind(Parts(families, library, trial), settings, device)
 
     sequences, labels = data.part(data.held_out)
     real = len(labels)
@@ -100,7 +114,7 @@ def calibrate(
         extra, extra_labels = cases.relatives(*data.part(~data.held_out), rng)
         sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
     kinds = cases.all_cases(sequences, labels, background, rng)
-    everything = Packed.join([kind.sequences for kind in kinds])
+    everything = Packed.join([own.sequences for own in kinds])
     hidden = np.concatenate(
         [np.full(len(k.truth), -1) if k.hidden is None else k.hidden for k in kinds]
     )
@@ -130,8 +144,9 @@ def calibrate(
             "background": 0 if background is None else len(background),
             "modes": {mode: asdict(calibration) for mode, calibration in calibrations.items()},
         },
-        "loss": [] if network is None else network["loss"].tolist(),
+        "loss": [],
     }
+    info |= {name: curve.tolist() for name, curve in (network or {}).items() if "loss" in name}
     if profiles is None:
         return Stored(info, families, None, network)
     final = profiles.sort_values("number")

@@ -1,6 +1,7 @@
 """Training from start to end in one process."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from famnet.errors import FamnetError
@@ -9,7 +10,7 @@ from famnet.methods import method_named
 from famnet.model import stages
 from famnet.model.store import Stored
 from famnet.model.training_set import TrainingSet
-from famnet.runtime import log, pick_device, usable_threads
+from famnet.runtime import log, pick_device, torch_threads, usable_threads
 from famnet.sequences.fasta import read_fasta
 from famnet.sequences.packed import Packed
 from famnet.settings import checked
@@ -30,6 +31,12 @@ def read_background(path: StrPath | None, data: TrainingSet) -> Packed | None:
     return Packed.of(sorted(sequences - members))
 
 
+def _fetched(source: str) -> str:
+    from famnet.sources.download import cached
+
+    return str(cached(source))
+
+
 def train(
     dataset: Dataset,
     method: str = "famnet",
@@ -42,14 +49,23 @@ def train(
 ) -> Stored:
     kind, threads = method_named(method), usable_threads(threads)
     settings: Any = checked(kind.Settings, values or {}, method)
+    kind.require(settings)
     if not 0 <= seed < 2**32:
         raise FamnetError(f"seed must lie between 0 and {2**32 - 1}")
     device = pick_device(device) if "network" in kind.stages else "cpu"
     data = TrainingSet.of(dataset, seed)
     outsiders = read_background(background, data)
-    profiles = network = None
+    profiles = embeddings = network = None
     if "profiles" in kind.stages:
         profiles = stages.build_profiles(data, settings, threads)
+    if "embed" in kind.stages:
+        with torch_threads(threads):
+            embeddings = kind.embed(data.sequences, settings.model, device)
     if "network" in kind.stages:
-        network = stages.fit_network(data, method, settings, profiles, threads, device)
-    return stages.calibrate(data, method, settings, profiles, network, threads, outsiders)
+        files = {
+            key: getattr(settings, key) or _fetched(own) for key, own in kind.downloads.items()
+        }
+        lesson = stages.lesson_for(data, replace(settings, **files), device, profiles, embeddings)
+        network = stages.fit_network(method, lesson, threads)
+    device = device if kind.predicts_on_gpu else "cpu"
+    return stages.calibrate(data, method, settings, profiles, network, threads, outsiders, device)

@@ -35,7 +35,7 @@ class TrainingSet:
         families["length"] = pd.Series(sequences.lengths).groupby(labels).median()
         families["entropy"] = pd.Series(sequences.entropies()).groupby(labels).min()
         # A protein with a twin in training would make the model look surer than it is.
-        unique = ~proteins.sequence.duplicated(keep=False).to_numpy()
+        unique = ~pd.Series(sequences.hashes()).duplicated(keep=False).to_numpy()
         held_out = validation_proteins(labels, unique, seed)
         return cls(families, sequences, labels, held_out, proteins.get("aligned"), seed)
 

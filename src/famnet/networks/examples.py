@@ -1,12 +1,14 @@
 """The stream of batches that a network is trained on."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from famnet.networks.settings import TrainingSettings
+from famnet.networks.settings import LoopSettings, TrainingSettings
 from famnet.sequences.packed import Packed, offsets_of
 from famnet.sequences.variation import cropped, decoys, mutated
 
@@ -14,6 +16,7 @@ SHORTEST_CROP = 0.3  # of a protein's length
 SHARPNESS = 2  # HMMER flattens its columns to reach distant homologs; members are more alike
 QUANTILES = 64
 BATCHES_AT_ONCE = 16
+Batch = tuple[np.ndarray, ...]  # a network's inputs, then the labels
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,47 @@ class Emitter:
         return Packed(self.residues.ravel().take(columns * QUANTILES + draws), offsets)
 
 
+class Labelled(ABC):
+    labels: np.ndarray
+    families: int
+
+    @abstractmethod
+    def _batches(
+        self, rows: np.ndarray, settings: Any, rng: np.random.Generator | None
+    ) -> Iterator[Batch]:
+        """`rows` in their order. With `rng` they are varied, as far as the settings ask."""
+
+    def plain(self, settings: LoopSettings) -> Iterator[Batch]:
+        return self._batches(np.arange(len(self.labels)), settings, None)
+
+    def epoch(self, settings: LoopSettings, rng: np.random.Generator) -> Iterator[Batch]:
+        """Batches of one size. The first fills up the last."""
+        count = len(self.labels)
+        order = rng.permutation(count)
+        if settings.balance:
+            weights = np.cumsum(1 / np.bincount(self.labels)[self.labels] ** settings.balance)
+            order = np.searchsorted(weights / weights[-1], (order + rng.random()) / count)
+        size = settings.batch_size
+        order = np.resize(order, math.ceil(count / size) * size)
+        for first in range(0, len(order), size * BATCHES_AT_ONCE):
+            yield from self._batches(order[first : first + size * BATCHES_AT_ONCE], settings, rng)
+
+
 @dataclass(frozen=True)
-class Examples:
+class Vectors(Labelled):
+    vectors: np.ndarray
+    labels: np.ndarray
+    families: int
+
+    def _batches(
+        self, rows: np.ndarray, settings: LoopSettings, rng: np.random.Generator | None
+    ) -> Iterator[Batch]:
+        for own in np.split(rows, range(settings.batch_size, len(rows), settings.batch_size)):
+            yield self.vectors[own], self.labels[own]
+
+
+@dataclass(frozen=True)
+class Examples(Labelled):
     """Labelled proteins. The label `families` means none of them, and is given to decoys."""
 
     sequences: Packed
@@ -59,6 +101,8 @@ class Examples:
             made_up = rng.random(count) < settings.emitted
             parts = [sequences.take(rows[~made_up]), self.emitter.emit(labels[made_up], rng)]
             sequences, places = Packed.join(parts), np.argsort(np.argsort(made_up, kind="stable"))
+        if settings.truncates:
+            sequences, places = sequences.cut(places, 0, settings.length), np.arange(count)
         kept = np.where(rng.random(count) < settings.crops, rng.uniform(SHORTEST_CROP, 1, count), 1)
         lengths = np.minimum(sequences.lengths[places] * kept, settings.length)
         sequences = cropped(sequences, places, lengths, rng)
@@ -71,19 +115,12 @@ class Examples:
             sequences = Packed.join([sequences, decoys(sequences.take(junk), rng)]).take(places)
         return sequences, labels
 
-    def epoch(
-        self, settings: TrainingSettings, rng: np.random.Generator
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Batches of one size, as (codes, offsets, labels). The first fills up the last."""
-        count = len(self.labels)
-        order = rng.permutation(count)
-        if settings.balance:
-            weights = np.cumsum(1 / np.bincount(self.labels)[self.labels] ** settings.balance)
-            order = np.searchsorted(weights / weights[-1], (order + rng.random()) / count)
-        size = settings.batch_size
-        order = np.resize(order, math.ceil(count / size) * size)
-        for first in range(0, len(order), size * BATCHES_AT_ONCE):
-            rows = order[first : first + size * BATCHES_AT_ONCE]
+    def _batches(
+        self, rows: np.ndarray, settings: LoopSettings, rng: np.random.Generator | None
+    ) -> Iterator[Batch]:
+        if rng and isinstance(settings, TrainingSettings):
             sequences, labels = self._varied(rows, settings, rng)
-            for own, batch in sequences.batches(size):
-                yield batch.codes, batch.offsets, labels[own]
+        else:
+            sequences, labels = self.sequences.take(rows), self.labels[rows]
+        for own, batch in sequences.batches(settings.batch_size):
+            yield batch.codes, batch.offsets, labels[own]

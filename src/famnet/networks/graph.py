@@ -9,10 +9,10 @@ WARM_UP_STEPS = 3
 
 
 class GraphedStep:
-    """Runs `step` on tensors from the host. The first may vary in length, up to `capacity`."""
+    """Runs `step` on batches that are on the device. The first may vary in length, up to `capacity`."""
 
     def __init__(self, step: Callable[..., None], capacity: int, device: torch.device) -> None:
-        self.step, self.capacity, self.device = step, capacity, device
+        self.step, self.capacity = step, capacity
         self.inputs: list[Tensor] = []
         self.graph: torch.cuda.CUDAGraph | None = None
         self.side = torch.cuda.Stream(device)
@@ -20,10 +20,10 @@ class GraphedStep:
 
     def __call__(self, *batch: Tensor) -> None:
         if not self.inputs:
-            first = batch[0].new_zeros(self.capacity)
-            self.inputs = [tensor.to(self.device) for tensor in (first, *batch[1:])]
+            first = batch[0].new_zeros(self.capacity, *batch[0].shape[1:])
+            self.inputs = [first, *(tensor.clone() for tensor in batch[1:])]
         for static, tensor in zip(self.inputs, batch, strict=True):
-            static[: len(tensor)].copy_(tensor.pin_memory(), non_blocking=True)
+            static[: len(tensor)].copy_(tensor)
         self.calls += 1
         if self.calls <= WARM_UP_STEPS:  # real steps, which also compile and allocate
             self.side.wait_stream(torch.cuda.current_stream())

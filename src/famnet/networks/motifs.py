@@ -1,6 +1,6 @@
 """DeepFam's layers: banks of motif filters, 1-max pooling, and two dense layers."""
 
-from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -8,11 +8,11 @@ from torch import Tensor, nn
 
 from famnet.kernels.scan import has_gpu_kernel, scanner
 from famnet.networks import dense
+from famnet.networks.padded import Padded, Reader
 from famnet.networks.settings import MotifSettings
 from famnet.sequences import alphabet
 
 EPSILON = 1e-3  # of batch norm, as in the authors' code
-Reader = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # to pooled scores and logits
 
 
 def _encoding(settings: MotifSettings) -> Tensor:
@@ -70,7 +70,7 @@ class Fused(nn.Module):
 
     def __init__(self, settings: MotifSettings, families: int, frequencies: np.ndarray) -> None:
         super().__init__()
-        self.widths = tuple(settings.widths)
+        self.widths, self.length = tuple(settings.widths), settings.length
         widths, encoding = torch.tensor(self.widths), _encoding(settings)
         self.register_buffer("frequencies", torch.tensor(frequencies, dtype=torch.float32))
         self.register_buffer("encoding", encoding - self.frequencies @ encoding)
@@ -84,8 +84,12 @@ class Fused(nn.Module):
         self.head = Head(settings, families)
 
     @property
-    def graphable(self) -> bool:
-        return has_gpu_kernel(self.weight.device)
+    def capacity(self) -> int | None:
+        return self.length if has_gpu_kernel(self.weight.device) else None
+
+    @property
+    def penalised(self) -> Tensor:
+        return self.head.output.weight
 
     def _table_and_scale(self) -> tuple[Tensor, Tensor]:
         table = torch.bmm(self.encoding.expand(len(self.weight), -1, -1), self.weight)
@@ -99,10 +103,15 @@ class Fused(nn.Module):
             return self.head(pooled.flatten(1).relu())
 
     @torch.no_grad()
-    def reader(self) -> Reader:
+    def filters(self) -> tuple[Tensor, Tensor]:
+        """The scan's table and each filter's shift, with normalisation folded in."""
         table, scale = self._table_and_scale()
-        scan = scanner(table * (self.bank_rows.T @ scale)[:, None], self.widths)
-        shift, head = self.shift.detach(), self.head.frozen()
+        return table * (self.bank_rows.T @ scale)[:, None], self.shift.detach()
+
+    @torch.no_grad()
+    def reader(self) -> Reader:
+        table, shift = self.filters()
+        scan, head = scanner(table, self.widths), self.head.frozen()
 
         def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
             pooled = scan(codes, offsets).add_(shift).flatten(1).relu_()
@@ -111,15 +120,11 @@ class Fused(nn.Module):
         return read
 
 
-class Literal(nn.Module):
+class Literal(Padded):
     """The paper's layers as written: float32 on a CPU, bfloat16 on a GPU."""
 
-    encoding: Tensor
-
     def __init__(self, settings: MotifSettings, families: int) -> None:
-        super().__init__()
-        self.length = settings.length
-        self.register_buffer("encoding", _encoding(settings))
+        super().__init__(_encoding(settings), settings.length)
         self.banks = nn.ModuleList()
         for width in settings.widths:
             convolution = nn.Conv1d(self.encoding.shape[1], settings.filters, width, bias=False)
@@ -128,39 +133,29 @@ class Literal(nn.Module):
         self.head = Head(settings, families)
 
     @property
-    def graphable(self) -> bool:
-        return self.encoding.is_cuda
+    def penalised(self) -> Tensor:
+        return self.head.output.weight
 
-    def _layers(self, codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-        places = offsets[:-1, None] + torch.arange(self.length, device=codes.device)
-        real = places < offsets[1:, None]
-        x = (
-            (self.encoding[codes[places * real].long()] * real[..., None])
-            .transpose(1, 2)
-            .contiguous()
-        )
+    def layers(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        x = x.transpose(1, 2).contiguous()
         with torch.autocast(x.device.type, torch.bfloat16, x.is_cuda, cache_enabled=False):
             pooled = torch.cat([bank(x).amax(2) for bank in self.banks], 1)
-            return pooled.float(), self.head(pooled).float()
+            return pooled, self.head(pooled)
 
-    def forward(self, codes: Tensor, offsets: Tensor) -> Tensor:
-        return self._layers(codes, offsets)[1]
-
-    def reader(self, size: int = 8) -> Reader:
-        """It reads `size` proteins at a time: on a CPU, as many as stay in the cache."""
-
-        @torch.no_grad()
-        def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-            step = max(size, 512) if codes.is_cuda else size
-            starts = range(0, len(offsets) - 1, step)
-            parts = [self._layers(codes, offsets[i : i + step + 1]) for i in starts]
-            pooled, logits = (torch.cat(part) for part in zip(*parts, strict=True))
-            return pooled, logits
-
-        return read
-
-
-def build(settings: MotifSettings, families: int, frequencies: np.ndarray) -> Fused | Literal:
-    return (
-        Literal(settings, families) if settings.literal else Fused(settings, families, frequencies)
-    )
+    @torch.no_grad()
+    def filters(self) -> tuple[Tensor, Tensor]:
+        """As `Fused.filters` gives them."""
+        tables, shifts = [], []
+        for convolution, norm, _ in cast(list[Any], self.banks):
+            weight, shift = nn.utils.fuse_conv_bn_weights(
+                convolution.weight,
+                None,
+                norm.running_mean,
+                norm.running_var,
+                EPSILON,
+                None,
+                norm.bias,
+            )
+            tables.append(self.encoding @ weight.permute(2, 1, 0))
+            shifts.append(shift)
+        return torch.cat(tables), torch.stack(shifts)

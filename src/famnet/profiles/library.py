@@ -17,8 +17,8 @@ MATCH = np.dtype([
     ("family", "i4"), ("log_p", "f4"), ("bits", "f4"), ("evalue", "f8"),
     ("start", "i4"), ("stop", "i4"), ("coverage", "f4"), ("evidence", "i1"),
 ])  # fmt: skip
-EVIDENCE = NONE, NETWORK, VITERBI, HMMER = range(4)
-EVIDENCE_NAMES = np.array([None, "network", "viterbi", "hmmer"])
+NONE, NETWORK, VITERBI, HMMER, DIAMOND = range(5)
+EVIDENCE_NAMES = None, "network", "viterbi", "hmmer", "diamond"
 BIAS_PRIOR_BITS = 8  # as in HMMER, a biased composition is taken to be 256 times less likely
 UNFILTERED = {"F1": 1.0, "F2": 1.0, "F3": 1.0, "bias_filter": False, "E": np.inf, "domE": np.inf}
 
@@ -61,6 +61,10 @@ class Library:
         self._packed = spare[-spare.ctypes.data % 64 // 2 :]
         self._gumbel = np.full((len(self), 2), np.nan)
         self._lock = Lock()
+
+    @classmethod
+    def of(cls, hmms: Sequence[bytes], columns: Sequence[int]) -> "Library":
+        return cls(b"".join(hmms), list(map(len, hmms)), columns)
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -162,9 +166,10 @@ class Library:
         aligned["log_p"] = matches["log_p"]
         return aligned
 
-    def search(self, sequences: Packed) -> np.ndarray:
+    def search(self, sequences: Packed, **filters: Any) -> np.ndarray:
         """Every profile through HMMER's pipeline: [sequence, its hits by falling score]."""
-        pipeline, block = self._pipeline(), self._digital(sequences, np.arange(len(sequences)))
+        pipeline = self._pipeline(**filters)
+        block = self._digital(sequences, np.arange(len(sequences)))
         found: list[list[tuple]] = [[] for _ in range(len(sequences))]
         for family in range(len(self)):
             for row, match in self._hits(pipeline, family, block):

@@ -1,10 +1,14 @@
-"""Rendering a page: one file, with no script and nothing to fetch. All text is escaped."""
+"""Rendering a page: one file, with nothing to fetch. All text is escaped."""
 
+from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from famnet import __version__
+from famnet.files import staged
+from famnet.report.blocks import Block
+from famnet.tables import write_table
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("famnet.report"),
@@ -19,3 +23,12 @@ _templates.filters["percent"] = lambda share, digits=1: f"{100 * share:.{digits}
 
 def render(template: str, **values: Any) -> str:
     return _templates.get_template(template).render(version=__version__, **values)
+
+
+def save_figures(blocks: list[Block], folder: Path) -> None:
+    """Each figure as SVG, and its numbers as TSV."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for figure in (figure for block in blocks for figure in block.figures()):
+        with staged(folder / f"{figure.name}.svg") as path:
+            path.write_bytes(figure.svg)
+        write_table([figure.numbers], folder / f"{figure.name}.tsv")

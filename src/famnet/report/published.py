@@ -1,21 +1,100 @@
-"""Figures quoted from the DeepFam paper (Seo et al. 2018, Section 2.3.1 and Table 2)."""
+"""Figures quoted from the papers, and the test of whether a dataset is theirs."""
 
-SOURCE = "cog2014"
+from typing import Any, NamedTuple
+
+DEEPFAM = "Seo et al. (2018)"
 MAX_LENGTH = 1000
 
-# (proteins, families) after each filter.
-COUNTS = {
-    "in exactly one COG": (1_674_176, 4_659),
-    "length <= 1000": (1_652_408, 4_655),
-    "family size >= 100": (1_565_976, 2_892),
-    "family size >= 250": (1_389_595, 1_796),
-    "family size >= 500": (1_129_428, 1_074),
+# (proteins, families) after each filter: the DeepFam paper's Sections 2.3 and 3.2.
+COUNTS: dict[str, dict[str, tuple[int, int | None]]] = {
+    "cog2014": {
+        "in exactly one COG": (1_674_176, 4_659),
+        "length <= 1000": (1_652_408, 4_655),
+        "family size >= 100": (1_565_976, 2_892),
+        "family size >= 250": (1_389_595, 1_796),
+        "family size >= 500": (1_129_428, 1_074),
+    },
+    "gds": {
+        "in files of more than 10": (8_222, 86),
+        "of these, trained on: length <= 1000": (8_222 - 284, None),
+    },
 }
 
-DATASETS = "COG-500-1074", "COG-250-1796", "COG-100-2892"
-ACCURACY = {
-    "DeepFam": (95.40, 94.08, 91.40),
-    "pHMM": (91.75, 91.78, 91.67),
-    "3-mer LR": (85.59, 81.15, 75.44),
-    "Protvec LR": (47.34, 41.76, 37.05),
+
+class Accuracies(NamedTuple):
+    """Percentages at each of `levels`, for a dataset whose last count is at `step`."""
+
+    source: str
+    step: str
+    folds: int
+    table: str
+    levels: tuple[str, ...]
+    methods: dict[str, tuple[float, ...]]
+    others: dict[str, tuple[float, ...]] = {}  # noqa: RUF012
+
+
+def _cog(least: int, *values: float) -> Accuracies:
+    names = "deepfam", "phmm", "kmer_lr", "protvec_lr"
+    methods = {name: (value,) for name, value in zip(names, values, strict=True)}
+    return Accuracies("cog2014", f"family size >= {least}", 3, "Table 2", ("family",), methods)  # type: ignore[arg-type]
+
+
+ACCURACIES = [
+    _cog(500, 95.40, 91.75, 85.59, 47.34),
+    _cog(250, 94.08, 91.78, 81.15, 41.76),
+    _cog(100, 91.40, 91.67, 75.44, 37.05),
+    Accuracies(
+        "gds", "of these, trained on: length <= 1000", 10, "Table 3", ("supergroup", "group", "family"),
+        {
+            "deepfam": (97.17, 86.82, 81.17),
+            "phmm": (95.77, 85.39, 78.50),
+            "kmer_lr": (95.59, 83.51, 77.06),
+            "protvec_lr": (88.58, 74.98, 67.32),
+        },
+        {  # which the paper takes from Davies et al. (2007)
+            "Selective top-down": (95.87, 80.77, 69.98),
+            "Naive Bayes": (77.29, 52.60, 36.66),
+            "Bayesian network": (85.24, 64.27, 50.69),
+            "SMO": (80.21, 56.67, 35.96),
+            "Nearest neighbour": (95.87, 78.68, 69.40),
+            "PART": (93.27, 78.73, 65.68),
+            "J48": (92.93, 77.49, 64.30),
+            "Naive Bayesian tree": (93.07, 76.92, 64.78),
+            "AIRS2": (91.98, 74.58, 62.68),
+            "Conjunctive rules": (76.19, 49.93, 16.49),
+        },
+    ),
+]  # fmt: skip
+
+# Mean ROC and ROC50 on the SCOP 1.67 benchmark, from Håndstad et al. (2007).
+TASKS, TASK_SIZE = 102, 9077
+REMOTE = {
+    "PSI-BLAST": (0.575, 0.175),
+    "GPboost": (0.797, 0.375),
+    "SVM-Pairwise": (0.849, 0.555),
+    "eMOTIF": (0.857, 0.551),
+    "GPextended": (0.869, 0.542),
+    "Mismatch": (0.878, 0.543),
+    "GPkernel": (0.902, 0.591),
+    "LA-kernel": (0.919, 0.686),
 }
+TASK_SECONDS = {"convres": 15_000, "blstm": 150_000}  # the ConvRes paper's, for one family
+
+
+def accuracies(source: str, counts: list[dict[str, Any]], folds: int) -> Accuracies | None:
+    """The paper's figures, if every count that it gives for this dataset is matched."""
+    quoted = COUNTS.get(source, {})
+    same = all(
+        (own["proteins"], own["families"]) == (paper[0], paper[1] or own["families"])
+        for own in counts
+        if (paper := quoted.get(own["step"]))
+    )
+    mine = source, counts[-1]["step"], folds
+    return next((own for own in ACCURACIES if same and own[:3] == mine), None)
+
+
+def size(source: str, min_family_size: int) -> int:
+    """About how many proteins a dataset has, before it is read; 0 if that is not known."""
+    counts = COUNTS["cog2014"]
+    known = counts.get(f"family size >= {min_family_size}", counts["length <= 1000"])[0]
+    return {"cog2014": known, "gds": 8_222, "scop167": 507_119}.get(source, 0)

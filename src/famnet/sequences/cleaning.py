@@ -9,10 +9,10 @@ SHORTEST_GENE = 30  # anything shorter may be a peptide that happens to spell DN
 IS_DNA = "looks like DNA or RNA, not protein"
 
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
-_LAYOUT = (string.whitespace + string.digits).encode()
-_GAPS = b"-.~"
+LAYOUT = (string.whitespace + string.digits).encode()
+GAPS = b"-.~"
 _NUCLEOTIDES = b"ACGTUN"
-_NUCLEOTIDE_CODES = _NUCLEOTIDES + b"RYSWKMBDHVX"
+NUCLEOTIDE_CODES = _NUCLEOTIDES + b"RYSWKMBDHVX"
 _COMMENT = re.compile(r"^[ \t]*(?:[;#]|//).*$", re.MULTILINE)
 _WIDE_LAYOUT = re.compile("[\\s\u200b\ufeff\u2010-\u2015\x1a]")  # from word processors and `cat`
 
@@ -29,9 +29,9 @@ def only_nucleotide_letters(sequence: str) -> bool:
 
 
 def _is_dna(letters: bytes) -> bool:
-    if len(letters) < SHORTEST_GENE or letters[:SHORTEST_GENE].translate(None, _NUCLEOTIDE_CODES):
+    if len(letters) < SHORTEST_GENE or letters[:SHORTEST_GENE].translate(None, NUCLEOTIDE_CODES):
         return False
-    if letters.translate(None, _NUCLEOTIDE_CODES):
+    if letters.translate(None, NUCLEOTIDE_CODES):
         return False
     bases = sum(base in letters for base in b"ACGTU")  # poly-A and GA repeats are proteins too
     return bases >= 3 and len(letters.translate(None, _NUCLEOTIDES)) <= 0.1 * len(letters)
@@ -42,9 +42,9 @@ def _letters(text: str, layout: bytes) -> bytes:
 
 
 def clean(name: str, text: str) -> Record:
-    letters, note = text.encode().translate(_UPPER, _LAYOUT + _GAPS).rstrip(b"*"), ""
+    letters, note = text.encode().translate(_UPPER, LAYOUT + GAPS).rstrip(b"*"), ""
     if not letters.isalpha():
-        letters = _letters(text, _LAYOUT + _GAPS).rstrip(b"*")
+        letters = _letters(text, LAYOUT + GAPS).rstrip(b"*")
         note = "; ".join(
             f"{letters.count(mark.encode())} {meaning} ({mark}) read as X"
             for mark, meaning in (("*", "inner stop"), ("?", "unknown residue"))
@@ -64,6 +64,6 @@ def clean(name: str, text: str) -> Record:
 
 def aligned_row(text: str) -> str:
     """The same residues as `clean` gives, with the gaps kept as `-`."""
-    row = re.sub("[.~]", "-", _letters(text, _LAYOUT).decode())
+    row = re.sub("[.~]", "-", _letters(text, LAYOUT).decode())
     body = row.rstrip("*-")
     return re.sub("[*?]", "X", body).ljust(len(row), "-")

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import starmap
 from typing import IO
 
 from famnet.errors import FamnetError
@@ -13,7 +14,7 @@ from famnet.sequences.cleaning import IS_DNA, Record, clean, only_nucleotide_let
 
 BLOCK = 1 << 18
 # A header may follow residues on their line, as `cat` leaves it when a file lacks its last newline.
-_ENTRY = re.compile(r">[^\S\n]*(\S*)[^\n]*([^>]*)")
+ENTRY = re.compile(r">[^\S\n]*(\S*)[^\n]*([^>]*)")
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
 _RESIDUE_LINE = re.compile(r"[A-Za-z]{30}|(?:\b[A-Za-z]{10} ){2}[A-Za-z]{10}")
 
@@ -62,20 +63,30 @@ def _skip_title(file: IO[str], name: str) -> str:
     return mark + rest
 
 
-def parse(file: IO[str], name: str) -> Iterator[tuple[str, str]]:
-    """Each entry's id (the header's first word) and its sequence as written."""
+def pieces(file: IO[str], name: str) -> Iterator[str]:
+    """The text in runs of whole entries, without its comments."""
     unfinished = [_skip_title(file, name)]
     while block := _next_block(file):
         cut = block.rfind("\n>") + 1
         if cut or block[0] == ">":
-            yield from _ENTRY.findall(_uncommented("".join([*unfinished, block[:cut]])))
+            yield _uncommented("".join([*unfinished, block[:cut]]))
             unfinished = []
         unfinished.append(block[cut:])
-    yield from _ENTRY.findall(_uncommented("".join(unfinished)))
+    yield _uncommented("".join(unfinished))
+
+
+def parse(file: IO[str], name: str) -> Iterator[tuple[str, str]]:
+    """Each entry's id (the header's first word) and its sequence as written."""
+    for piece in pieces(file, name):
+        yield from ENTRY.findall(piece)
 
 
 def _uncommented(text: str) -> str:
-    return _COMMENT.sub("", text) if "\n;" in text or "\n#" in text else text
+    return (
+        _COMMENT.sub("", text)
+        if any(mark in text and f"\n{mark}" in text for mark in ";#")
+        else text
+    )
 
 
 def read_entries(path: StrPath) -> Iterator[tuple[str, str]]:
@@ -83,20 +94,31 @@ def read_entries(path: StrPath) -> Iterator[tuple[str, str]]:
         yield from parse(file, describe(path))
 
 
+class Cleaner:
+    """Cleans one input's entries. Input that is all DNA ends in an error."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.saw_dna, self.saw_protein = name, False, False
+
+    def __call__(self, name: str, text: str) -> Record:
+        record = clean(name, text)
+        if not self.saw_protein:
+            self.saw_dna |= record.note == IS_DNA
+            self.saw_protein = record.valid and not only_nucleotide_letters(record.sequence)
+        return record
+
+    def finish(self) -> None:
+        if self.saw_dna and not self.saw_protein:
+            raise FamnetError(
+                f"{self.name} holds DNA or RNA, not proteins. Translate the genes, or find them "
+                "with a gene caller such as Prodigal, and give the proteins"
+            )
+
+
 def cleaned(entries: Iterable[tuple[str, str]], name: str) -> Iterator[Record]:
-    """Clean each entry. Input that is all DNA ends in an error."""
-    dna = protein = False
-    for entry in entries:
-        record = clean(*entry)
-        if not protein:
-            dna |= record.note == IS_DNA
-            protein = record.valid and not only_nucleotide_letters(record.sequence)
-        yield record
-    if dna and not protein:
-        raise FamnetError(
-            f"{name} holds DNA or RNA, not proteins. Translate the genes, or find them with a "
-            "gene caller such as Prodigal, and give the proteins"
-        )
+    cleaner = Cleaner(name)
+    yield from starmap(cleaner, entries)
+    cleaner.finish()
 
 
 def read_fasta(path: StrPath) -> Iterator[Record]:

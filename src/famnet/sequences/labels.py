@@ -45,13 +45,13 @@ def _swallowing(rows: Rows, separator: str, ids: Container[str]) -> int | None:
     return None
 
 
-def _header(cells: list[str]) -> dict[str, int] | None:
+def _header(cells: list[str], columns: list[str]) -> dict[str, int] | None:
     names = [re.sub(r"^#\s*", "", cell).lower() for cell in cells]
     if "id" not in names or "family" not in names:
         return None
-    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+    if repeated := [name for name in columns if names.count(name) > 1]:
         raise FamnetError(f"the labels have two columns named {repeated[0]}")
-    return {name: names.index(name) for name in COLUMNS if name in names}
+    return {name: names.index(name) for name in columns if name in names}
 
 
 def _id(cell: str) -> str:
@@ -59,11 +59,16 @@ def _id(cell: str) -> str:
     return cell.removeprefix(">").strip().partition(" ")[0]
 
 
-def _layout(lines: list[str], ids: Container[str], path: StrPath) -> Layout:
+def _layout(
+    lines: list[str], ids: Container[str], path: StrPath, columns: list[str], header_needed: bool
+) -> Layout:
     for separator in SEPARATORS:
         for line, cells in _rows(lines[:HEAD], separator):
-            if places := _header(cells):
+            places = _header(cells, columns)
+            if places and (len(places) == len(columns) or not header_needed):
                 return Layout(separator, places, len(cells), line + 1)
+    if header_needed:
+        raise FamnetError(f"{path} has no header with the columns {', '.join(columns)}")
     for separator in SEPARATORS:
         rows = [(line, cells) for line, cells in _rows(lines, separator) if len(cells) > 1]
         if known := [(line, cells) for line, cells in rows if _id(cells[0]) in ids]:
@@ -80,15 +85,17 @@ def _layout(lines: list[str], ids: Container[str], path: StrPath) -> Layout:
     )
 
 
-def _labels(lines: list[str], ids: Container[str], path: StrPath) -> Iterator[dict[str, str]]:
-    separator, places, width, first_line = _layout(lines, ids, path)
+def _labels(
+    lines: list[str], ids: Container[str], path: StrPath, layout: Layout
+) -> Iterator[dict[str, str]]:
+    separator, places, width, first_line = layout
     rows = _rows(lines, separator)
     if unclosed := _swallowing(rows, separator, ids):
         if separator != "\t":
             raise FamnetError(f"{path}, line {unclosed}: a quote is never closed")
         rows = _rows(lines, separator, csv.QUOTE_NONE)  # in TSV it is often only a character
     for line, cells in rows:
-        if line < first_line or _header(cells):
+        if line < first_line or _header(cells, list(places)):
             continue
         if places.get("description") == width - 1:
             cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
@@ -106,16 +113,24 @@ def _labels(lines: list[str], ids: Container[str], path: StrPath) -> Iterator[di
             yield row
 
 
-def read_labels(path: StrPath, ids: Container[str]) -> pd.DataFrame:
-    """One row of COLUMNS for each labelled id. A table with no header is known by its `ids`."""
+def read_rows(
+    path: StrPath, ids: Container[str], columns: list[str], header_needed: bool = False
+) -> pd.DataFrame:
+    """The rows that have an id and a family, as text. A table with no header is known by `ids`."""
     with open_text(path, errors="strict") as file:
         lines = file.readlines()
     try:
-        labels = pd.DataFrame(_labels(lines, ids, path), columns=COLUMNS, dtype=str).fillna("")
+        rows = _labels(lines, ids, path, _layout(lines, ids, path, columns, header_needed))
+        return pd.DataFrame(rows, columns=columns, dtype=str).fillna("")
     except csv.Error as error:
         raise FamnetError(
             f"{path} is not a table of labels, or a quote is never closed: {error}"
         ) from None
+
+
+def read_labels(path: StrPath, ids: Container[str]) -> pd.DataFrame:
+    """One row of COLUMNS for each labelled id."""
+    labels = read_rows(path, ids, COLUMNS)
     refuse_two_labels(labels, str(path))
     return labels.drop_duplicates("id")
 

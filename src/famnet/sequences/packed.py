@@ -37,6 +37,17 @@ def _entropies(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return entropies
 
 
+@numba.njit(nogil=True, cache=True)
+def _hashes(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for i in range(len(hashes)):
+        value = np.uint64(0xCBF29CE484222325)  # FNV-1a
+        for code in codes[offsets[i] : offsets[i + 1]]:
+            value = (value ^ np.uint64(code)) * np.uint64(0x100000001B3)
+        hashes[i] = value
+    return hashes
+
+
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
@@ -78,6 +89,9 @@ class Packed:
         """Of each sequence's composition, in bits."""
         return _entropies(self.codes, self.offsets)
 
+    def hashes(self) -> np.ndarray:
+        return _hashes(self.codes, self.offsets)
+
     def text(self, row: int) -> str:
         return self[row].tobytes().translate(DECODE).decode()
 
@@ -92,6 +106,14 @@ class Packed:
             offsets = self.offsets[start : start + size + 1]
             batch = Packed(self.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
             yield slice(start, start + size), batch
+
+    def repeated(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Row i `counts[i]` times, and each copy's number: for cutting sequences into pieces."""
+        rows = np.repeat(np.arange(len(self)), counts)
+        return rows, np.arange(len(rows)) - offsets_of(counts)[rows]
+
+    def heads(self, length: int) -> "Packed":
+        return self.cut(np.arange(len(self)), 0, length)
 
     def take(self, rows: np.ndarray) -> "Packed":
         return self.cut(rows, 0, self.lengths[rows])

@@ -1,23 +1,30 @@
 """Fetching a file: resumed, retried and checked before it takes its name."""
 
+import bz2
+import errno
 import gzip
 import hashlib
 import re
 import shutil
+import zipfile
 import zlib
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import platformdirs
 import requests
 import tenacity
 
 from famnet.errors import FamnetError
 from famnet.runtime import log, progress
+from famnet.sources.releases import FILES
 
 ATTEMPTS = 6  # in a row without getting further
 FIRST_WAIT = 1.0
 TIMEOUT = 60
+USE_MIRROR = "The setting `mirror` names a folder or URL to use in place of the upstream servers"
 
 
 class _Transient(Exception):
@@ -65,40 +72,52 @@ def _receive(url: str, part: Path, name: str) -> None:
                 bar.update(file.write(block))
 
 
-def _fault(part: Path, name: str, md5: str | None) -> str | None:
+def _read_through(file: IO[bytes], name: str) -> None:
+    """Archives carry checksums of their own, which reading them tests."""
+    if name.endswith(".zip"):
+        if member := zipfile.ZipFile(file).testzip():
+            raise zipfile.BadZipFile(f"at {member}")
+    elif name.endswith((".gz", ".bz2")):
+        with gzip.open(file) if name.endswith(".gz") else bz2.open(file) as archive:
+            while archive.read(1 << 20):
+                pass
+
+
+def _fault(part: Path, name: str, checksum: str | None) -> str | None:
     with part.open("rb") as file:
         start = file.read(512).lstrip()
         if not start or start.startswith(b"<"):
             return "it is empty or a web page, not the data"
         file.seek(0)
-        if md5:
-            found = hashlib.file_digest(
-                file, lambda: hashlib.md5(usedforsecurity=False)
-            ).hexdigest()
-            return None if found == md5 else f"its MD5 is {found}, not the published {md5}"
-        if name.endswith(".gz"):
-            try:
-                with gzip.open(file) as archive:
-                    while archive.read(1 << 20):
-                        pass
-            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                return f"the archive is corrupt ({error})"
+        if checksum:
+            kind = "md5" if len(checksum) == 32 else "sha256"
+            digest = hashlib.file_digest(file, lambda: hashlib.new(kind, usedforsecurity=False))
+            if digest.hexdigest() == checksum:
+                return None
+            return f"its {kind.upper()} is {digest.hexdigest()}, not the published {checksum}"
+        try:
+            _read_through(file, name)
+        except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+            return f"the archive is corrupt ({error})"
     return None
 
 
-def _attempt(url: str, part: Path, name: str, md5: str | None) -> None:
+def _attempt(url: str, part: Path, name: str, checksum: str | None) -> None:
     remote = urlsplit(url).scheme in ("http", "https")
     if remote:
         _receive(url, part, name)
     else:
         shutil.copyfile(url2pathname(urlsplit(url).path) if url.startswith("file:") else url, part)
-    if fault := _fault(part, name, md5):
+    if fault := _fault(part, name, checksum):
         part.unlink()
         raise (_Transient if remote else FamnetError)(fault)
 
 
-def download(url: str, target: Path, md5: str | None = None) -> None:
-    """Fetch an address, or copy a path. What an earlier call left unfinished is continued."""
+def download(url: str, target: Path, checksum: str | None = None, advice: str = USE_MIRROR) -> None:
+    """Fetch an address, or copy a path, and check it against an MD5 or a SHA-256.
+
+    What an earlier call left unfinished is continued.
+    """
     tag = hashlib.sha256(url.encode()).hexdigest()[:8]  # never continue another server's file
     part = target.with_name(f"{target.name}.{tag}.part")
     part.parent.mkdir(parents=True, exist_ok=True)
@@ -118,10 +137,19 @@ def download(url: str, target: Path, md5: str | None = None) -> None:
         reraise=True,
     )
     try:
-        retrying(_attempt, url, part, target.name, md5)
+        retrying(_attempt, url, part, target.name, checksum)
     except (_Transient, FamnetError, OSError) as error:
-        raise FamnetError(
-            f"cannot fetch {url}: {error}. The setting `mirror` names a folder or URL to use "
-            "in place of the upstream servers"
-        ) from None
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise FamnetError(f"cannot write {target}: {error.strerror}") from None  # type: ignore[union-attr]
+        raise FamnetError(f"cannot fetch {url}: {error}. {advice}") from None
     part.replace(target)
+
+
+def cached(source: str) -> Path:
+    """A source's one file, for `famnet train`: fetched once into the user's cache."""
+    own = FILES[source]
+    target = platformdirs.user_cache_path("famnet") / own.file
+    if not target.exists():
+        advice = f"Put a copy at {target}, or name one in the method's settings"
+        download(f"{own.upstream}/{own.file}", target, own.checksum, advice)
+    return target

@@ -19,6 +19,14 @@ class CogRelease(NamedTuple):
         return self.assignments, self.fasta, self.names, self.categories
 
 
+class Published(NamedTuple):
+    """A source that is one file. `checksum` is as `download` takes it."""
+
+    file: str
+    upstream: str
+    checksum: str | None = None
+
+
 def _gi(name: str) -> str:
     return name.partition("|")[2].partition("|")[0]
 
@@ -42,3 +50,32 @@ RELEASES = {
         "checksums.md5", f"{NCBI}/COG2024/data", str,
     ),
 }  # fmt: skip
+
+GITHUB = "https://raw.githubusercontent.com"
+FILES = {
+    "gds": Published("gds_dataset.zip", "https://www.cs.kent.ac.uk/projects/biasprofs/files"),
+    "scop167": Published(
+        "SCOP167-superfamily.tar.bz2",
+        "http://www.bioinf.jku.at/software/LSTM_protein/jLSTM_protein/datasets",
+    ),
+    "astral175": Published(
+        "astral-scopdom-seqres-gd-sel-gs-bib-95-1.75.fa",
+        "https://scop.berkeley.edu/downloads/scopseq-1.75",
+    ),
+    "protvec": Published(
+        "protVec_100d_3grams.csv",
+        f"{GITHUB}/ehsanasgari/Deep-Proteomics/359e15cb6165c96ee0c8b81741dcb3532297339b",
+        "f84c463f39856c199d0e52f26cfcfabd1c7ac2ac2527bed3176e4d215fbab8ad",
+    ),
+    "prosite": Published("prosite_alignments.tar.gz", "https://ftp.expasy.org/databases/prosite"),
+}
+DATABASES = *RELEASES, "gds", "scop167", "astral175"  # the sources that datasets are made of
+BENCHMARK = "scop167"
+
+
+def upstream_of(source: str) -> str:
+    return (RELEASES[source] if source in RELEASES else FILES[source]).upstream
+
+
+def files_of(source: str) -> tuple[str, ...]:
+    return RELEASES[source].files if source in RELEASES else (FILES[source].file,)

@@ -1,0 +1,92 @@
+"""Folds for other people's programs, and their predictions back."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from famnet.errors import FamnetError
+from famnet.files import StrPath, file_name
+from famnet.methods.base import RANKED
+from famnet.sequences.labels import read_rows
+
+POSITIVE, NEGATIVE = "positive", "negative"
+
+
+def unique_ids(ids: pd.Series) -> pd.Series:
+    """An id that is empty or repeats gets `#` and its row number."""
+    rows = pd.Series(ids.index, ids.index).astype(str)
+    return ids.where(~ids.duplicated(keep=False) & (ids != ""), ids + "#" + rows)
+
+
+def export(trained: pd.DataFrame, tested: pd.DataFrame, folder: Path) -> None:
+    """The test proteins' families are not written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, proteins in ("train", trained), ("test", tested):
+        with (folder / f"{name}.faa").open("w", encoding="utf-8") as file:
+            file.writelines(map(">{}\n{}\n".format, proteins.id, proteins.sequence))
+    # For programs, which must find the ids of the FASTA file: no apostrophes are added.
+    trained[["id", "family"]].to_csv(folder / "train.tsv", sep="\t", index=False)
+
+
+def export_tasks(proteins: pd.DataFrame, tasks: pd.DataFrame, folder: Path) -> None:
+    for name, own in tasks.drop_duplicates().groupby("task", observed=True):
+        used = proteins.iloc[own.row].assign(family=np.where(own.positive, POSITIVE, NEGATIVE))
+        test = own.test.to_numpy()
+        export(used[~test], used[test].sort_values("id"), folder / file_name(str(name)))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))  # a score has no use for a thousands separator
+    except ValueError:
+        return np.nan
+
+
+def _read(path: StrPath, ids: pd.Series, families: pd.Series) -> pd.DataFrame:
+    """The best line for each id and family, best first."""
+    table = read_rows(path, set(ids), ["id", "family", "score"], header_needed=True)
+    for column, known, what in ("id", ids, "tested in this fold"), ("family", families, "known"):
+        if len(strangers := table[column][~table[column].isin(known)]):
+            raise FamnetError(f"{path}: the {column} {strangers.iloc[0]!r} is not {what}")
+    scores = table.score.map(_number).astype(float)
+    if len(wrong := table[~np.isfinite(scores)]):
+        raise FamnetError(
+            f"{path}: the score of {wrong.id.iloc[0]}, {wrong.score.iloc[0]!r}, is no number"
+        )
+    ordered = table.assign(score=scores).sort_values("score", ascending=False, kind="stable")
+    return ordered.drop_duplicates(["id", "family"])
+
+
+def read_predictions(
+    path: StrPath, tested: pd.DataFrame, families: pd.Series, probability: bool
+) -> pd.DataFrame:
+    """As `predictions.predict` gives them. A protein with no line has no hit."""
+    table = _read(path, tested.id, families)
+    if probability and not table.score.between(0, 1).all():
+        raise FamnetError(f"{path} has scores outside 0 to 1; set probability: false")
+    table["rank"] = table.groupby("id").cumcount() + 1
+    best = table[table["rank"] == 1].set_index("id").reindex(tested.id)
+    ranks = tested[["id", "family"]].merge(table[table["rank"] <= RANKED], "left")["rank"]
+    return tested[["id", "family"]].assign(
+        predicted=best.family.fillna("").array,
+        confidence=best.score.fillna(0 if probability else -np.inf).array,
+        rank=ranks.fillna(0).to_numpy(np.int8),
+    )
+
+
+def read_task_scores(pattern: str, tasks: pd.DataFrame, ids: pd.Series) -> list[pd.DataFrame]:
+    """As `remote.run_tasks` gives them, for each task that has a file.
+
+    Only lines for the family `positive` count. A protein with none ranks last.
+    """
+    scored = []
+    for name, own in tasks[tasks.test].groupby("task", observed=True):
+        if Path(path := pattern.replace("{fold}", file_name(str(name)))).exists():
+            table = _read(path, ids[own.row], pd.Series([POSITIVE, NEGATIVE]))
+            scores = table[table.family == POSITIVE].set_index("id").score
+            scores = scores.reindex(ids[own.row], fill_value=-np.inf).to_numpy()
+            scored.append(own[["task", "row"]].assign(score=scores, seconds=np.nan))
+    if not scored:
+        raise FamnetError(f"no task has a file {pattern}, where {{fold}} is the task's name")
+    return scored

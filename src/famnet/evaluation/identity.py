@@ -1,0 +1,25 @@
+"""How close each test protein is to the nearest one in training."""
+
+import numpy as np
+
+from famnet.diamond import Database, Sensitivity
+from famnet.sequences.packed import Packed
+
+HITS = 10
+CLOSE = 0.5  # DIAMOND's default mode finds nearly all that is closer than this
+
+
+def nearest_identity(tested: Packed, trained: Packed, threads: int) -> np.ndarray:
+    """Identical residues as a share of the shorter protein, in the best hit by that measure.
+
+    It is 0 where DIAMOND finds no hit.
+    """
+    database, identity = Database(trained), np.zeros(len(tested))
+    modes: list[Sensitivity] = ["default", "sensitive"]
+    for mode in modes:
+        rows = np.flatnonzero(identity < CLOSE)
+        hits = database.search(tested.take(rows), mode, HITS, threads)
+        own = rows[hits["query"]]
+        shorter = np.minimum(tested.lengths[own], trained.lengths[hits.reference])
+        np.maximum.at(identity, own, hits.identical.to_numpy() / shorter)
+    return identity

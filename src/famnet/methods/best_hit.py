@@ -1,0 +1,105 @@
+"""The family of a protein's best DIAMOND hit among the training proteins."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from famnet.diamond import Database, Sensitivity, find_diamond
+from famnet.methods.base import Arrays, Calls, Cost, Lesson, Method, Parts, Scored
+from famnet.methods.evidence import best_of, complexity, ranked, without
+from famnet.profiles.library import DIAMOND, no_matches
+from famnet.sequences.packed import Packed
+from famnet.settings import Settings
+from famnet.splits.tasks import Task
+
+HITS = 25  # DIAMOND's default
+MOST_FAMILIES = 8  # of one protein's hits
+
+
+@dataclass(frozen=True, kw_only=True)
+class BestHitSettings(Settings):
+    sensitivity: Sensitivity = "sensitive"
+
+
+class BestHit(Method):
+    title = "DIAMOND best hit"
+    Settings = BestHitSettings
+    cost = Cost(0, 20)
+    stages = ("references",)
+    modes = ("thorough",)
+
+    def __init__(self, parts: Parts, settings: BestHitSettings, device: str) -> None:
+        super().__init__(parts, settings, device)
+        assert parts.network is not None
+        self.database = Database(Packed(parts.network["codes"], parts.network["offsets"]))
+        self.labels, self.threads = parts.network["labels"], 1
+
+    @staticmethod
+    def departures(settings: BestHitSettings) -> str:
+        return (
+            f"in neither paper. DIAMOND in its {settings.sensitivity} mode, at its default e-value; "
+            f"the top five are the families among its {HITS} best hits."
+        )
+
+    @classmethod
+    def require(cls, settings: BestHitSettings) -> None:
+        find_diamond()
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Arrays:
+        sequences = lesson.sequences
+        return {"codes": sequences.codes, "offsets": sequences.offsets, "labels": lesson.labels}
+
+    @classmethod
+    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+        for task in tasks:
+            positives = Database(lesson.sequences.take(task.train[task.positive]))
+            queries = lesson.sequences.take(task.test)
+            hits = positives.search(queries, lesson.settings.sensitivity, 1, 1)
+            yield (
+                task,
+                hits.set_index("query")
+                .bits.reindex(range(len(queries)), fill_value=-np.inf)
+                .to_numpy(),
+            )
+
+    def chunk_size(self, mode: str) -> int:
+        return 200_000  # each run of DIAMOND indexes the whole database
+
+    @contextmanager
+    def using(self, threads: int) -> Iterator[int]:
+        self.threads = threads
+        yield 1
+
+    def _hits(self, sequences: Packed, rows: np.ndarray, most: int) -> pd.DataFrame:
+        """The best hit in each family, for each of `rows`."""
+        search = sequences.take(rows), self.settings.sensitivity, most, self.threads
+        hits = self.database.search(*search)
+        hits = hits.assign(query=rows[hits["query"]], family=self.labels[hits.reference])
+        return hits.drop_duplicates(["query", "family"]).groupby("query").head(MOST_FAMILIES)
+
+    def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
+        hiding = np.zeros(len(sequences), bool) if hidden is None else hidden >= 0
+        hits = pd.concat([
+            self._hits(sequences, np.flatnonzero(~hiding), HITS),
+            self._hits(sequences, np.flatnonzero(hiding), 0),  # the hidden family would fill the list
+        ])  # fmt: skip
+        matches = no_matches((len(sequences), MOST_FAMILIES))
+        places = hits["query"].to_numpy(), hits.groupby("query").cumcount().to_numpy()
+        for name, values in hits.assign(start=hits.start - 1, evidence=DIAMOND).items():
+            if name in matches.dtype.fields:  # type: ignore[operator]
+                matches[name][places] = values
+        matches = without(matches, hidden)
+        best, margin = best_of(matches, matches["bits"])
+        bits, lengths = np.maximum(best["bits"], 1), np.maximum(sequences.lengths, 1)
+        features = {
+            "bits": np.log(bits),
+            "margin": np.log1p(margin),
+            "density": np.log(bits / lengths),
+            "coverage": (best["stop"] - best["start"]) / lengths,
+            "complexity": complexity(best, sequences, self.parts.families),
+        }
+        return Calls(best, features, lambda: ranked(matches["family"]))

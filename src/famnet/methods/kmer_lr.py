@@ -1,0 +1,71 @@
+"""The DeepFam paper's first baseline: logistic regression on a protein's k-mers."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from famnet.errors import FamnetError
+from famnet.methods.base import Arrays, Cost, Lesson
+from famnet.methods.network import NetworkMethod
+from famnet.networks.examples import Examples
+from famnet.networks.settings import LoopSettings
+from famnet.sequences.alphabet import UNKNOWN
+from famnet.settings import setting
+
+if TYPE_CHECKING:
+    from famnet.networks.classifier import Classifier
+
+SYMBOLS = UNKNOWN + 1  # B, Z and J count as X
+MOST_WEIGHTS = 1 << 30  # 16 GB, with their gradients and Adam's averages
+
+
+@dataclass(frozen=True, kw_only=True)
+class KmerSettings(LoopSettings):
+    k: int = setting(3, ge=1, le=5)
+    features: Literal["counts", "frequencies"] = "counts"
+    schedule: Literal["constant", "cosine"] = "cosine"
+    l2: float = setting(0.00005, ge=0)
+
+
+def _network(settings: KmerSettings, families: int) -> Any:
+    from famnet.networks.linear import OverWords
+
+    if (weights := SYMBOLS**settings.k * families) > MOST_WEIGHTS:
+        raise FamnetError(
+            f"k = {settings.k} with {families:,} families needs {weights:,} weights, and the limit "
+            f"is {MOST_WEIGHTS:,}; lower k"
+        )
+    return OverWords(settings.k, SYMBOLS, settings.features == "frequencies", families)
+
+
+class KmerRegression(NetworkMethod):
+    title = "k-mer LR"
+    Settings = KmerSettings
+    cost = Cost(0.8, 0.1)
+
+    @staticmethod
+    def departures(settings: KmerSettings) -> str:
+        counts = "counts, as in the authors' code, not Eq. 10's frequencies"
+        features = counts if settings.features == "counts" else "Eq. 10's frequencies"
+        return (
+            f"the features are {settings.k}-mer {features}, and B, Z, J, U and O count as X. L2 is "
+            f"{settings.l2:g} (the paper's is 0.0005), and the schedule is {settings.schedule}."
+        )
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Arrays:
+        import torch
+
+        from famnet.networks.training import Trainer
+
+        network = _network(lesson.settings, lesson.families)
+        trainer = Trainer(network, lesson.settings, torch.device(lesson.device))
+        examples = Examples(lesson.sequences, lesson.labels, lesson.families)
+        return trainer.fit(examples, lesson.seed, lesson.checkpoint)
+
+    @classmethod
+    def open(cls, arrays: Arrays, settings: KmerSettings, device: str) -> "Classifier":
+        from famnet.networks.classifier import Classifier, restored
+
+        families = len(arrays["network.bias"])
+        network = restored(lambda: _network(settings, families), arrays, device)
+        return Classifier(lambda *batch: (None, network(*batch)), families, device)

@@ -1,0 +1,63 @@
+"""The DeepFam paper's second baseline: logistic regression on the sum of ProtVec's 3-mer vectors."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from famnet.methods.base import Arrays, Cost, Lesson
+from famnet.methods.network import NetworkMethod
+from famnet.methods.vectors import HeadSettings, fit_head, open_head
+from famnet.sequences.packed import SYMBOLS
+from famnet.settings import setting
+from famnet.sources.protvec import read_protvec
+
+if TYPE_CHECKING:
+    from famnet.networks.classifier import Classifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProtVecSettings(HeadSettings):
+    vectors: str | None = None
+    learning_rate: float = setting(0.01, gt=0)
+    l2: float = setting(0.0002, ge=0)
+
+
+def _sums(table: Any, codes: Any, offsets: Any) -> Any:
+    from famnet.networks.linear import word_sums, words
+
+    return word_sums(table, *words(codes, offsets, 3, SYMBOLS))
+
+
+class ProtVecRegression(NetworkMethod):
+    title = "ProtVec LR"
+    Settings = ProtVecSettings
+    cost = Cost(0.03, 0.03)
+    downloads: ClassVar[dict[str, str]] = {"vectors": "protvec"}
+
+    @staticmethod
+    def departures(settings: ProtVecSettings) -> str:
+        return (
+            "the sums are whitened, which leaves the model linear and lets it converge. L2 "
+            f"({settings.l2:g}) acts on the whitened features, and the schedule is {settings.schedule}."
+        )
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Arrays:
+        import torch
+
+        from famnet.networks.classifier import batches
+
+        table = torch.from_numpy(read_protvec(lesson.settings.vectors))
+        sums = torch.empty(len(lesson.labels), table.shape[1])
+        for own, codes, offsets in batches(lesson.sequences, table.device):
+            sums[own] = _sums(table, codes, offsets)
+        return fit_head(lesson, sums.numpy(), np.zeros(len(sums))) | {"vectors": table.numpy()}
+
+    @classmethod
+    def open(cls, arrays: Arrays, settings: ProtVecSettings, device: str) -> "Classifier":
+        import torch
+
+        table = torch.from_numpy(arrays["vectors"]).to(device)
+        return open_head(arrays, partial(_sums, table), device)

@@ -1,0 +1,87 @@
+"""The filters that set some proteins apart from a model's families, with their best windows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from famnet.errors import FamnetError
+from famnet.methods import method_named
+from famnet.model.store import Stored
+from famnet.motifs.matrix import Motif
+from famnet.networks.settings import MotifSettings
+from famnet.sequences.alphabet import LETTERS, UNKNOWN
+from famnet.sequences.packed import Packed
+from famnet.sequences.variation import shuffled
+
+SHUFFLES, BY_CHANCE = 400, 0.05  # a filter is active above what so few shuffled proteins reach
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Each filter's activation and best window's start, as [protein, filter]."""
+
+    sequences: Packed
+    activation: np.ndarray
+    start: np.ndarray
+    active: np.ndarray
+
+
+class Filters:
+    def __init__(self, stored: Stored) -> None:
+        from famnet.kernels import scan_cpu
+        from famnet.networks.classifier import restored
+
+        settings = method_named(stored.info["method"]).Settings(**stored.info["settings"])
+        if not isinstance(settings, MotifSettings) or stored.network is None:
+            raise FamnetError(
+                f"a {stored.info['method']} model has no motif filters; use famnet or deepfam"
+            )
+        outputs = len(stored.families) + (settings.decoys > 0)
+        network = restored(
+            lambda: settings.network(outputs, np.zeros(len(LETTERS))), stored.network, "cpu"
+        )
+        table, self._shift = network.filters()
+        self._kernel = scan_cpu.Filters(table, tuple(settings.widths))
+        self.widths, self.usual = (
+            np.repeat(settings.widths, settings.filters),
+            stored.network["mean"],
+        )
+
+    def _best(self, sequences: Packed) -> tuple[np.ndarray, np.ndarray]:
+        import torch
+
+        best, start = self._kernel.scan(
+            *map(torch.from_numpy, (sequences.codes, sequences.offsets)), True
+        )
+        return (best + self._shift).flatten(1).relu().numpy(), start.flatten(1).numpy()
+
+    def scan(self, sequences: Packed, rng: np.random.Generator) -> Scan:
+        """The best of hundreds of windows is nearly always positive, so that is no test."""
+        activation, start = self._best(sequences)
+        copies = sequences.take(np.resize(rng.permutation(len(sequences)), SHUFFLES))
+        chance = np.quantile(self._best(shuffled(copies, rng))[0], 1 - BY_CHANCE, 0)
+        return Scan(sequences, activation, start, activation > chance)
+
+    def ranked(self, scan: Scan, top: int, least_active: float) -> pd.DataFrame:
+        """By `contrast`: the activation above that in the model's families, in standard deviations.
+
+        What all filters gain alike, as from a protein's length, is taken off.
+        """
+        contrast = scan.activation.mean(0) - self.usual
+        table = pd.DataFrame({"width": self.widths, "active": scan.active.mean(0)})
+        table = table.assign(contrast=contrast - np.median(contrast)).rename_axis("filter")
+        table = table[(table.active >= least_active) & (table.contrast > 0)]
+        return table.nlargest(top, "contrast").reset_index()
+
+    def sites(self, scan: Scan, number: int) -> tuple[np.ndarray, Packed]:
+        """The proteins in which a filter is active, and its window in each."""
+        rows = np.flatnonzero(scan.active[:, number])
+        start = scan.start[rows, number]
+        return rows, scan.sequences.cut(rows, start, start + self.widths[number])
+
+    def motif(self, scan: Scan, number: int) -> Motif:
+        windows, width = self.sites(scan, number)[1], self.widths[number]
+        codes = np.full((len(windows), width), UNKNOWN)  # a window may pass the protein's end
+        codes[np.arange(width) < windows.lengths[:, None]] = windows.codes
+        return Motif.of(f"filter_{number}", codes)

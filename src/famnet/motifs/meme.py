@@ -1,0 +1,89 @@
+"""MEME: its minimal motif format, its results, and the program itself."""
+
+import re
+import shutil
+import subprocess
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from famnet.errors import FamnetError
+from famnet.files import StrPath
+from famnet.motifs.matrix import Motif
+from famnet.sequences.alphabet import BACKGROUND, RESIDUES
+from famnet.sequences.fasta import open_text
+
+FLAGS = "-protein", "-nmotifs", "30", "-minw", "8", "-maxw", "36"  # the DeepFam paper's
+OWN_FLAGS = "-text", "-nostatus"
+_MATRIX = re.compile(
+    r"^\s*letter-probability matrix:(.*)\n([\d\s.eE+-]*?)(?=^\s*(?:[^\d\s.]|\Z))", re.M
+)
+
+
+def minimal_format(motifs: list[Motif]) -> str:
+    """For Tomtom and FIMO."""
+    background = " ".join(f"{r} {share:.5f}" for r, share in zip(RESIDUES, BACKGROUND, strict=True))
+    parts = [
+        "MEME version 4",
+        f"ALPHABET= {RESIDUES}",
+        f"Background letter frequencies\n{background}",
+    ]
+    for motif in motifs:
+        size = f"alength= {len(RESIDUES)} w= {len(motif.frequencies)} nsites= {motif.sites} E= 0"
+        rows = (" ".join(f"{share:.6f}" for share in row) for row in motif.frequencies)
+        title = f"MOTIF {motif.name} {motif.consensus}\nletter-probability matrix: {size}"
+        parts.append("\n".join([title, *rows]))
+    return "\n\n".join(parts) + "\n"
+
+
+def _from_text(text: str) -> list[tuple[np.ndarray, float]]:
+    found = []
+    for header, body in _MATRIX.findall(text + "\n"):
+        sites = re.search(r"nsites=\s*([\d.]+)", header)
+        found.append((np.loadtxt(StringIO(body), ndmin=2), float(sites[1]) if sites else 20))
+    return found
+
+
+def _from_xml(text: str) -> list[tuple[np.ndarray, float]]:
+    from xml.etree.ElementTree import fromstring
+
+    def matrix(motif: object) -> np.ndarray:
+        columns = motif.iterfind("probabilities/alphabet_matrix/alphabet_array")  # type: ignore[attr-defined]
+        return np.array([[float(value.text) for value in column] for column in columns], ndmin=2)
+
+    return [(matrix(own), float(own.attrib["sites"])) for own in fromstring(text).iter("motif")]
+
+
+def parse_meme(text: str, name: str) -> list[Motif]:
+    """meme.txt, meme.xml, or the minimal format."""
+    try:
+        found = _from_xml(text) if text.startswith("<?xml") else _from_text(text)
+    except (ValueError, SyntaxError, KeyError, TypeError) as error:
+        raise FamnetError(f"cannot read the motifs in {name}: {error}") from None
+    if not found:
+        raise FamnetError(f"{name} holds no MEME motif; give meme.txt or meme.xml")
+    if any(matrix.shape[1] != len(RESIDUES) for matrix, _ in found):
+        raise FamnetError(f"the motifs in {name} are not of proteins")
+    return [Motif(f"MEME-{k}", m, max(1, round(sites))) for k, (m, sites) in enumerate(found, 1)]
+
+
+def read_meme(path: StrPath) -> list[Motif]:
+    with open_text(path) as file:
+        return parse_meme(file.read().lstrip(), str(path))
+
+
+def run_meme(sequences: list[str]) -> list[Motif] | None:
+    """None if MEME is not on the PATH, or there is too little to give it."""
+    sequences = [sequence for sequence in sequences if len(sequence) >= 8]
+    if not (program := shutil.which("meme")) or len(sequences) < 2:
+        return None
+    with TemporaryDirectory(prefix="famnet-") as folder:
+        fasta = "".join(f">{k}\n{sequence}\n" for k, sequence in enumerate(sequences))
+        Path(folder, "in.faa").write_text(fasta)
+        command = [program, "in.faa", *FLAGS, *OWN_FLAGS]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise FamnetError(f"MEME failed: {' '.join(done.stderr.split())}")
+    return parse_meme(done.stdout, "MEME's output")

@@ -1,0 +1,167 @@
+"""Where the methods fail: by identity, family size and length; on outsiders; and by family."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from famnet.evaluation.metrics import calibration_error
+from famnet.report.blocks import Block, Cell, Picture, percent
+from famnet.report.figures import picture
+from famnet.report.overview import with_interval
+from famnet.report.results import Results
+
+AXES = {
+    "identity": "Identity to the nearest training protein (%)",
+    "size": "Training proteins in the family",
+    "length": "Residues",
+}
+FEW_OUTSIDERS = 0.05
+
+
+def _stratum(results: Results, dataset: str, split: str, by: str, table: pd.DataFrame) -> Picture:
+    bins = table.drop_duplicates("order")
+
+    def draw(axes: Axes) -> None:
+        for method, own in table.groupby("method", sort=False):
+            axes.plot(range(len(own)), 100 * own.accuracy, "o-", **results.style(method))
+        axes.set_xticks(
+            range(len(bins)), [f"{row.bin}\n{row.proteins:,}" for row in bins.itertuples()], size=8
+        )
+        axes.set(xlabel=AXES[by], ylabel="Top-1 accuracy (%)")
+
+    numbers = table[["method", "bin", "proteins", "accuracy"]]
+    return picture(f"by-{by}.{dataset}.{split}", f"{dataset}, {split} folds", numbers, draw)
+
+
+def _identity_left(results: Results) -> Iterator[Block]:
+    shares = {}
+    for dataset, split in results.compared("cluster", "random"):
+        bins = (
+            results.table(dataset, split, "strata")
+            .query("by == 'identity'")
+            .drop_duplicates("order")
+        )
+        if len(bins):
+            shares[f"{dataset}, {split}"] = (
+                bins.set_index(["order", "bin"]).proteins / bins.proteins.sum()
+            )
+    if shares:
+        table = pd.DataFrame(shares).sort_index().fillna(0)
+        rows = [
+            [Cell(name), *(Cell(percent(share, 1)) for share in own)] for name, own in table.items()
+        ]
+        caption = (
+            "The share (%) of test proteins by identity to their nearest training protein: identical "
+            "residues in DIAMOND's alignment, over the length of the shorter. Clusters are built around "
+            "representatives, so members of two clusters can be closer than the threshold."
+        )
+        header = ["Folds", *table.index.get_level_values("bin")]
+        yield Block("Identity that is left between the sides", caption, header, rows)
+
+
+def strata(results: Results) -> Iterator[Block]:
+    yield from _identity_left(results)
+    for by, heading in zip(AXES, ("identity", "family size", "length"), strict=True):
+        pictures = []
+        for dataset, split in results.compared("cluster", "random"):
+            table = results.table(dataset, split, "strata").loc[lambda own, by=by: own.by == by]
+            if table.order.nunique() > 1:
+                pictures.append(_stratum(results, dataset, split, by, table))
+        if pictures:
+            caption = "Under each bin is its number of test proteins: a bin of few is noisy."
+            yield Block(f"Accuracy by {heading}", caption, pictures=pictures)
+
+
+def _rejection(results: Results, dataset: str, curves: pd.DataFrame) -> Picture:
+    def draw(axes: Axes) -> None:
+        for method, own in curves.groupby("method", sort=False):
+            axes.step(100 * own.accepted, 100 * own.kept, where="post", **results.style(method))
+        axes.set_xscale("symlog", linthresh=0.1, linscale=0.4)
+        ticks = [0, 0.1, 1, 10, 100]
+        axes.set_xticks(ticks, map(str, ticks))
+        axes.set(xlabel="Outsiders accepted (%)", ylabel="Members accepted and right (%)")
+        axes.set(xlim=(0, 100), ylim=(0, 101))
+
+    return picture(f"rejection.{dataset}", dataset, curves, draw)
+
+
+def _reliability(results: Results, dataset: str, bins: pd.DataFrame) -> Picture:
+    def draw(axes: Axes) -> None:
+        axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8)
+        for method, own in bins.groupby("method", sort=False):
+            axes.plot(own.confidence, own.right, "o-", **results.style(method))
+        axes.set(xlabel="Confidence", ylabel="Share that is right")
+
+    return picture(f"calibration.{dataset}", dataset, bins, draw)
+
+
+def outsiders(results: Results) -> Iterator[Block]:
+    for dataset, split in results.compared("open"):
+        curves, bins = (
+            results.table(dataset, split, name) for name in ("rejection", "reliability")
+        )
+        if curves.empty:
+            continue
+        scores, rows = results.scores(dataset, split).loc["family"], []
+        for method in results.config.methods_of(dataset):
+            shares = (
+                scores.loc[m, method]
+                for m in ("assigned_right", "assigned_wrong", "outsiders_assigned")
+            )
+            kept = curves.kept[(curves.method == method) & (curves.accepted <= FEW_OUTSIDERS)]
+            own = bins[bins.method == method] if len(bins) else bins
+            rows.append([
+                results.name_cell(method),
+                *(with_interval(row, 100, 2) for row in shares),
+                Cell(percent(max(kept, default=0), 1)),
+                Cell(f"{calibration_error(own):.3f}" if len(own) else "–"),
+            ])  # fmt: skip
+        header = [
+            "Method",
+            "Right (%)",
+            "Wrong (%)",
+            "Outsiders (%)",
+            "Right at 5% (%)",
+            "Calibration error",
+        ]
+        caption = (
+            "Whole families were left out of training; their proteins are the outsiders. The first three "
+            "columns are what is accepted at the default confidence; a method that gives only scores "
+            "accepts every hit. The fourth is read off the curve, where at most 5% of outsiders are "
+            "accepted. On the curve, up and to the left is better. In the calibration plot, confidence "
+            "is honest on the diagonal; outsiders are weighted to the half that it assumes."
+        )
+        pictures = [_rejection(results, dataset, curves)]
+        pictures += [_reliability(results, dataset, bins)] if len(bins) else []
+        yield Block(dataset, caption, header, rows, pictures)
+
+
+def families(results: Results) -> Iterator[Block]:
+    hardest = dict(reversed(results.compared("cluster", "random", "open")))
+    for dataset, split in reversed(hardest.items()):
+        table, methods = (
+            results.table(dataset, split, "families"),
+            results.config.methods_of(dataset),
+        )
+        accuracy = results.scores(dataset, split).loc["family", "accuracy"]
+        best = accuracy.index[accuracy.p.isna()][0]
+        shares = [f"accuracy {method}" for method in methods]
+        table = table.sort_values(f"accuracy {best}", kind="stable")
+        table[shares] = (100 * table[shares]).round(1)
+        described = ["description"] if (table.description != "").any() else []
+        lines = (
+            table[["family", "tested", *shares, "confused", *described]].to_numpy(object).tolist()
+        )
+        header = [
+            "Family",
+            "Tested",
+            *map(results.title, methods),
+            "Confused with",
+            *map(str.title, described),
+        ]
+        caption = (
+            f"Top-1 accuracy (%) by family, weakest first, and what {results.title(best)} most often "
+            "takes its members for. Type to search, and click a heading to sort."
+        )
+        yield Block(f"{dataset}, {split} folds", caption, header, searchable=lines)

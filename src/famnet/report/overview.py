@@ -1,0 +1,109 @@
+"""The report's opening: which method is best, and at what cost."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from famnet.report.blocks import Block, Cell, Picture, p_value, percent, rounded
+from famnet.report.figures import logarithmic, picture
+from famnet.report.results import Results
+
+SIGNIFICANT = 0.05
+HEADER = [
+    "Method", "Top-1 (%)", "Top-5 (%)", "Macro F1", "MCC", "p", "Training (s)", "Proteins/s",
+    "Peak (MB)",
+]  # fmt: skip
+
+
+def finding(results: Results) -> str:
+    dataset, split = results.compared("cluster", "random", "open", "remote")[0]
+    scores = results.scores(dataset, split)
+    if split == "remote":
+        best = scores.loc["task", "roc"].loc[lambda own: own.p.isna()].iloc[0]
+        return (
+            f"On the remote-homology tasks of {dataset}, {results.title(best.name)} ranks best: mean "
+            f"ROC {best.value:.3f} over {best.units:.0f} tasks."
+        )
+    accuracy = scores.loc["family", "accuracy"]
+    best = accuracy[accuracy.p.isna()].iloc[0]
+    text = (
+        f"On {dataset} with {split} folds, {results.title(best.name)} is the most accurate: "
+        f"{percent(best.value)}% (95% interval {percent(best.low)} to {percent(best.high)})."
+    )
+    if tied := list(accuracy.index[accuracy.p >= SIGNIFICANT]):
+        text += f" The data cannot tell it from {' or '.join(map(results.title, tied))}."
+        speeds = results.costs(dataset, split).speed[[best.name, *tied]]
+        if speeds.notna().all():
+            text += f" Of these, {results.title(speeds.idxmax())} predicts fastest."
+    return text
+
+
+def with_interval(row: pd.Series, scale: int, digits: int, strong: bool = False) -> Cell:
+    value, low, high = (f"{scale * row[key]:.{digits}f}" for key in ("value", "low", "high"))
+    return Cell(value, f"{low}–{high}", strong)
+
+
+def _against_speed(results: Results, dataset: str, split: str, numbers: pd.DataFrame) -> Picture:
+    def draw(axes: Axes) -> None:
+        for method, own in numbers.iterrows():
+            style = results.style(str(method))
+            axes.plot(own.speed, 100 * own.value, "o", markersize=7, clip_on=False, **style)
+            axes.vlines(own.speed, 100 * own.low, 100 * own.high, style["color"])
+        axes.set(xlabel="Proteins per second on one core", ylabel="Top-1 accuracy (%)")
+        axes.set_ylim(top=min(axes.get_ylim()[1], 100))
+        logarithmic(axes, "x")
+
+    table = numbers.set_axis(["accuracy", "low", "high", "proteins_per_second"], axis=1)
+    name, title = f"accuracy-speed.{dataset}.{split}", f"{dataset}, {split} folds"
+    return picture(name, title, table.rename_axis("method").reset_index(), draw)
+
+
+def _caption(results: Results, dataset: str, split: str, units: int) -> str:
+    own = results.config.dataset(dataset)
+    unit = "clusters" if "cluster" in own.splits else "proteins"
+    meaning = {
+        "random": "Random folds put close relatives on both sides, so expect less on distant proteins.",
+        "cluster": f"No cluster of {own.cluster_identity:.0%} identity is on both sides.",
+        "open": "Only proteins whose family was trained on count here.",
+    }[split]
+    return (
+        f"{len(own.fold_numbers)} of {own.folds} folds tested. {meaning} Small figures are 95% "
+        f"intervals from resampling {units:,} {unit}."
+    )
+
+
+def overview(results: Results) -> Iterator[Block]:
+    for place, (dataset, split) in enumerate(results.compared("cluster", "random", "open")):
+        scores, costs = results.scores(dataset, split).loc["family"], results.costs(dataset, split)
+        accuracy = scores.loc["accuracy"].sort_values("value", ascending=False, kind="stable")
+        rows = [
+            [
+                results.name_cell(method),
+                with_interval(own, 100, 2, pd.isna(own.p)),
+                with_interval(scores.loc["top5", method], 100, 2),
+                with_interval(scores.loc["macro_f1", method], 1, 3),
+                with_interval(scores.loc["mcc", method], 1, 3),
+                Cell(p_value(own.p)),
+                Cell(rounded(costs.training[method])),
+                Cell(rounded(costs.speed[method])),
+                Cell(
+                    rounded(costs.training_mb[method]),
+                    f"{rounded(costs.calling_mb[method])} to predict",
+                ),
+            ]
+            for method, own in accuracy.iterrows()
+        ]
+        timed = accuracy[["value", "low", "high"]].join(costs.speed).dropna()
+        caption = _caption(results, dataset, split, int(accuracy.units.iloc[0]))
+        if place == 0:
+            caption += (
+                " Top-1 counts each protein's best family, however unsure; no hit is wrong. p is from "
+                "a paired test of top-1 against the best method, with Holm's correction. Training is "
+                "the sum of one fold's jobs, which may have shared their cores. Speed is per second of "
+                "one CPU core, on the test folds, with the model loaded."
+            )
+        if len(timed):
+            caption += " In the plot, up and to the right is better."
+        pictures = [_against_speed(results, dataset, split, timed)] if len(timed) else []
+        yield Block(f"{dataset}, {split} folds", caption, HEADER, rows, pictures)

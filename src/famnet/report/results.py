@@ -1,0 +1,95 @@
+"""A finished run's files, as the report's sections ask for them."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from famnet.config import REMOTE, Config
+from famnet.methods import METHODS
+from famnet.report.blocks import Cell
+from famnet.report.figures import PALETTE
+
+HARDEST_FIRST = "cluster", "random", "open", REMOTE
+
+
+@dataclass
+class Results:
+    """`jobs` has (dataset, split, method, each fold's logs and model) for famnet's own methods."""
+
+    folder: Path
+    config: Config
+    jobs: list[tuple[str, str, str, list[dict[str, Any]]]]
+
+    def compared(self, *splits: str) -> list[tuple[str, str]]:
+        return [
+            (name, split)
+            for name, own in self.config.running.items()
+            for split in HARDEST_FIRST
+            if split in own.splits and split in splits
+        ]
+
+    def table(self, dataset: str, split: str, name: str) -> pd.DataFrame:
+        """One of a comparison's tables; empty if it has none of that name."""
+        path = self.folder / "comparisons" / dataset / split / f"{name}.parquet"
+        return pd.read_parquet(path) if path.exists() else pd.DataFrame()
+
+    def scores(self, dataset: str, split: str) -> pd.DataFrame:
+        return (
+            self.table(dataset, split, "summary")
+            .set_index(["level", "metric", "method"])
+            .sort_index()
+        )
+
+    def counts(self, dataset: str) -> list[dict[str, Any]]:
+        return json.loads((self.folder / "datasets" / dataset / "counts.json").read_text())
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(method for _, _, method in self.config.evaluations()))
+
+    def title(self, method: str) -> str:
+        return METHODS[method].title if method in METHODS else method
+
+    def colour(self, method: str) -> str:
+        return PALETTE[list(dict.fromkeys([*METHODS, *self.methods])).index(method) % len(PALETTE)]
+
+    def style(self, method: str) -> dict[str, Any]:
+        return {"color": self.colour(method), "label": self.title(method)}
+
+    def name_cell(self, method: str) -> Cell:
+        return Cell(self.title(method), colour=self.colour(method))
+
+    @staticmethod
+    def usage(logs: list[str]) -> pd.DataFrame:
+        """What each job recorded. If any record was deleted, a total would mislead, so none is given."""
+        paths = [Path(log).with_suffix(".json") for log in logs]
+        rows = (
+            [json.loads(path.read_text()) for path in paths] if all(map(Path.exists, paths)) else []
+        )
+        columns = ["seconds", "peak_mb", "proteins", "cpu_seconds", "threads", "processor", "gpu"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def costs(self, dataset: str, split: str) -> pd.DataFrame:
+        """By method: seconds to train for one fold, proteins per second of one core, and peak MB."""
+        rows = {}
+        for method, folds in (job[2:] for job in self.jobs if tuple(job[:2]) == (dataset, split)):
+            training, calling = (
+                self.usage([log for fold in folds for log in fold[kind]])
+                for kind in ("training", "calling")
+            )
+            timed = calling.cpu_seconds.sum() > 0 and calling.gpu.isna().all()
+            rows[method] = {
+                "training": training.seconds.sum(min_count=1) / len(folds)
+                if len(training)
+                else None,
+                "speed": calling.proteins.sum() / calling.cpu_seconds.sum() if timed else None,
+                "training_mb": training.peak_mb.max(),
+                "calling_mb": calling.peak_mb.max(),
+            }
+        columns = ["training", "speed", "training_mb", "calling_mb"]
+        table = pd.DataFrame(list(rows.values()), list(rows), columns, float)
+        return table.reindex(self.config.methods_of(dataset))

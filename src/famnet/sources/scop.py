@@ -1,0 +1,76 @@
+"""SCOP domains: ASTRAL's FASTA file, and the SCOP 1.67 remote-homology benchmark."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from famnet.errors import FamnetError
+from famnet.sequences.cleaning import clean
+from famnet.sequences.fasta import open_text
+from famnet.sources.archives import tar_texts
+from famnet.sources.tables import FAMILY_COLUMNS, Dataset, count, task_table
+
+_SCCS = r"[a-z]\.\d+\.\d+\.\d+"  # class, fold, superfamily and family
+_ENTRY = re.compile(rf"^>[^\S\n]*(\S*)(?:[^\S\n]+({_SCCS})\b)?[^\n]*([^>]*)", re.MULTILINE)
+_PART = re.compile(rf"(pos|neg)-(train|test)\.({_SCCS})\.fasta")
+PARTS = [(sign, use) for use in ("train", "test") for sign in ("pos", "neg")]
+
+
+def _dataset(proteins: pd.DataFrame, step: str, tasks: pd.DataFrame | None = None) -> Dataset:
+    labelled = proteins[proteins.family != ""]
+    names = sorted(labelled.family.unique())
+    groups = [name.rpartition(".")[0] for name in names]
+    families = pd.DataFrame({"family": names, "group": groups})
+    families = families.reindex(columns=FAMILY_COLUMNS, fill_value="")
+    families["supergroup"] = [group.rpartition(".")[0] for group in groups]
+    return Dataset(proteins, families, [count(step, labelled) | {"proteins": len(proteins)}], tasks)
+
+
+def read_astral(path: Path) -> Dataset:
+    """`group` is the superfamily, and `supergroup` the fold."""
+    with open_text(path) as file:
+        entries = _ENTRY.findall(file.read())
+    if unlabelled := [name for name, family, _ in entries if not family] or not entries:
+        first = f" (first: {unlabelled[0]})" if entries else ""  # type: ignore[index]
+        raise FamnetError(f"{path} is not ASTRAL's: a header's second word must be the sccs{first}")
+    records = ((clean(name, text), family) for name, family, text in entries)
+    rows = [(record.id, family, record.sequence) for record, family in records if record.valid]
+    return _dataset(pd.DataFrame(rows, columns=["id", "family", "sequence"]), "valid domains")
+
+
+def read_benchmark(path: Path) -> Dataset:
+    """Each sequence is stored once. A homolog that was added to training has no family."""
+    row_of_entry: dict[tuple[str, str], int] = {}
+    row_of_sequence: dict[str, int] = {}
+    names, families = [], []
+    parts = defaultdict[str, dict](dict)
+    for member, content in tar_texts(path, _PART):
+        rows = []
+        for name, family, text in _ENTRY.findall(content):
+            if (family, text) not in row_of_entry:  # most entries recur in every task
+                record = clean(name, text)
+                if not record.sequence.isalpha():
+                    raise FamnetError(f"{path}, {member[0]}, {name}: {record.note}")
+                row = row_of_sequence.setdefault(record.sequence, len(names))
+                if row == len(names):
+                    names.append(name)
+                    families.append(family)
+                families[row] = families[row] or family
+                row_of_entry[family, text] = row
+            rows.append(row_of_entry[family, text])
+        if rows:
+            parts[member[3]][member[1], member[2]] = rows
+    if not parts:
+        raise FamnetError(f"{path} has no file named like pos-train.a.1.1.2.fasta")
+
+    tasks = {}
+    for task, own in sorted(parts.items()):
+        if missing := ["-".join(part) for part in PARTS if part not in own]:
+            raise FamnetError(f"{path} has no sequences in {missing[0]}.{task}.fasta")
+        sign, use = np.repeat(PARTS, [len(own[part]) for part in PARTS], 0).T
+        tasks[task] = np.concatenate([own[part] for part in PARTS]), sign == "pos", use == "test"
+    proteins = pd.DataFrame({"id": names, "family": families, "sequence": list(row_of_sequence)})
+    return _dataset(proteins, "distinct sequences", task_table(tasks))

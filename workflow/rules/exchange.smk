@@ -1,0 +1,93 @@
+# In: a dataset's folds and tasks, and the predictions that other programs made for them.
+# Out: results/exports/DATASET/SPLIT/FOLD/{train.faa,train.tsv,test.faa}; results/predictions/...
+
+import glob
+
+EXTERNAL = one_of(name for name in CONFIG.methods if CONFIG.external(name))
+
+
+def parts_of(dataset, split):
+    return [f"{split}/{fold}" for fold in CONFIG.dataset(dataset).fold_numbers]
+
+
+def given_predictions(wildcards, split, fold):
+    own = CONFIG.external(wildcards.method)
+    return user_path(own.path(dataset=wildcards.dataset, split=split, fold=fold))
+
+
+def given_task_scores(wildcards):
+    pattern = given_predictions(wildcards, REMOTE, "{fold}")
+    return sorted(glob.glob("*".join(map(glob.escape, pattern.split("{fold}")))))
+
+
+rule export:
+    """Each fold and task as FASTA and labels, for other programs."""
+    input:
+        [
+            f"results/exports/{name}/{part}"
+            for name, own in CONFIG.running.items()
+            for split in own.splits
+            for part in ([REMOTE] if split == REMOTE else parts_of(name, split))
+        ],
+
+
+rule export_fold:
+    input:
+        unpack(dataset_part),
+    output:
+        directory("results/exports/{dataset}/{part}"),
+    log:
+        "results/logs/export/{dataset}/{part}.log",
+    resources:
+        **needs(costs.TABLES),
+    script:
+        "../scripts/export_fold.py"
+
+
+rule export_tasks:
+    input:
+        unpack(dataset_tasks),
+    output:
+        directory("results/exports/{dataset}/remote"),
+    log:
+        "results/logs/export/{dataset}/remote.log",
+    resources:
+        **needs(costs.TABLES),
+    script:
+        "../scripts/export_tasks.py"
+
+
+rule import_predictions:
+    input:
+        unpack(dataset_part),
+        given=lambda w: given_predictions(w, *w.part.split("/")),
+    output:
+        PREDICTIONS,
+    log:
+        "results/logs/import/{dataset}/{method}/{part}.log",
+    wildcard_constraints:
+        method=EXTERNAL,
+    resources:
+        **needs(costs.ARCHIVE),
+    params:
+        probability=lambda w: CONFIG.external(w.method).probability,
+    script:
+        "../scripts/import_predictions.py"
+
+
+rule import_tasks:
+    input:
+        unpack(dataset_tasks),
+        given=given_task_scores,
+    output:
+        directory(TASK_SCORES),
+    log:
+        "results/logs/import/{dataset}/{method}/remote.log",
+    wildcard_constraints:
+        method=EXTERNAL,
+    resources:
+        **needs(costs.TABLES),
+    params:
+        pattern=lambda w: given_predictions(w, REMOTE, "{fold}"),
+    script:
+        "../scripts/import_tasks.py"

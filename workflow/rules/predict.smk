@@ -1,0 +1,54 @@
+# In: each fold's models.
+# Out: results/predictions/DATASET/METHOD/SPLIT/FOLD.parquet
+
+PREDICTED_SHARD = "results/stages/{dataset}/{part}/{method}/predictions/{shard}-of-{shards}.parquet"
+PREDICTIONS = "results/predictions/{dataset}/{method}/{part}.parquet"
+
+
+rule predict:
+    """Call the best family for one shard of a test fold."""
+    input:
+        unpack(dataset_part),
+        model=MODEL,
+    output:
+        temp(PREDICTED_SHARD),
+    log:
+        "results/logs/predict/{dataset}/{method}/{part}/{shard}-of-{shards}.log",
+    benchmark:
+        "results/benchmarks/predict/{dataset}/{method}/{part}/{shard}-of-{shards}.tsv"
+    wildcard_constraints:
+        method=methods_where(lambda kind: not kind.predicts_on_gpu),
+    threads: CONFIG.threads
+    resources:
+        **needs(costs.MODEL, calling),
+    script:
+        "../scripts/predict.py"
+
+
+use rule predict as predict_on_gpu with:
+    wildcard_constraints:
+        method=methods_where(lambda kind: kind.predicts_on_gpu),
+    resources:
+        **needs(costs.NETWORK, calling, gpu=True),
+
+
+def predicted_shards(wildcards, pattern=PREDICTED_SHARD):
+    """A job costs seconds to start, which is all that a quick method needs for a whole fold."""
+    shards = CONFIG.shards if CONFIG.kind(wildcards["method"]).cost.call >= costs.SHARDED_MS else 1
+    return expand(pattern, **wildcards, shard=range(shards), shards=shards)
+
+
+rule gather_predictions:
+    input:
+        lambda w: predicted_shards(w),
+    output:
+        PREDICTIONS,
+    log:
+        "results/logs/gather_predictions/{dataset}/{method}/{part}.log",
+    wildcard_constraints:
+        method=one_of(OWN_METHODS),
+    localrule: True
+    resources:
+        **needs(costs.TABLES),
+    script:
+        "../scripts/gather_predictions.py"

@@ -1,0 +1,65 @@
+# In: a dataset and its remote-homology tasks.
+# Out: results/predictions/DATASET/METHOD/remote/TASK.parquet
+
+TASK_SHARD = "results/stages/{dataset}/remote/{method}/{shard}-of-{shards}.parquet"
+TASK_SCORES = "results/predictions/{dataset}/{method}/remote"
+
+
+def dataset_tasks(wildcards):
+    return dataset_tables(wildcards) | {"tasks": folds_of(wildcards.dataset, REMOTE)}
+
+
+def task_work(wildcards, proteins):
+    """As if there were a task for each 80 proteins, as in SCOP, but no more than the benchmark's."""
+    tasks = min(proteins / 80, 102) / int(wildcards.shards)
+    size = min(proteins, 10_000)
+    return max(tasks, 1) * (training(wildcards, size) + calling({**wildcards, "shards": 1}, size))
+
+
+rule tasks:
+    """One shard of the tasks. Those that are finished are kept if the job is stopped."""
+    input:
+        unpack(dataset_tasks),
+        embeddings=if_needed("embed", EMBEDDINGS),
+        files=method_files,
+        code=method_code,
+    output:
+        TASK_SHARD,
+    log:
+        "results/logs/tasks/{dataset}/{method}/{shard}-of-{shards}.log",
+    benchmark:
+        "results/benchmarks/tasks/{dataset}/{method}/{shard}-of-{shards}.tsv"
+    wildcard_constraints:
+        method=methods_where(lambda kind: "network" not in kind.stages),
+    resources:
+        **needs(costs.MODEL, task_work),
+    params:
+        **METHOD,
+        most=lambda w: CONFIG.dataset(w.dataset).max_tasks.get(w.method),
+    script:
+        "../scripts/tasks.py"
+
+
+use rule tasks as tasks_on_gpu with:
+    wildcard_constraints:
+        method=methods_where(lambda kind: "network" in kind.stages),
+    threads: CONFIG.threads
+    resources:
+        **needs(costs.NETWORK, task_work, gpu=True),
+
+
+rule gather_tasks:
+    input:
+        unpack(dataset_tasks),
+        shards=expand(TASK_SHARD, **SHARDS, allow_missing=True),
+    output:
+        directory(TASK_SCORES),
+    log:
+        "results/logs/gather_tasks/{dataset}/{method}.log",
+    wildcard_constraints:
+        method=one_of(OWN_METHODS),
+    localrule: True
+    resources:
+        **needs(costs.SMALL),
+    script:
+        "../scripts/gather_tasks.py"

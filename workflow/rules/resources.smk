@@ -1,0 +1,49 @@
+# What jobs ask for, and how much of this machine they may take.
+
+import psutil
+
+from famnet.runtime import pick_device, usable_threads
+
+ON_THIS_HOST = workflow.is_main_process and workflow.local_exec and workflow.nodes is None
+
+if ON_THIS_HOST:
+    # Snakemake believes --cores 64 on any machine, and knows nothing of its memory.
+    if workflow.resource_settings.cores:
+        workflow.register_resource("_cores", usable_threads(workflow.cores))
+    if not {"mem", "mem_mb", "mem_mib"} & set(workflow.global_resources.keys()):
+        workflow.register_resource("mem_mb", psutil.virtual_memory().total // 10**6)
+
+
+onstart:
+    warning = ON_THIS_HOST and costs.forecast(CONFIG, workflow.cores)
+    if warning and any(job.rule.name == "report" for job in workflow.dag.needrun_jobs()):
+        if workflow.resource_settings.resources.get("gpu") == 0 or pick_device("auto") == "cpu":
+            logger.warning(warning)
+
+
+def needs(need, work=None, gpu=False):
+    """Memory and run time by the input's size, and more of both on a retry.
+
+    `work(wildcards, proteins)` gives the core minutes, where they depend on the method.
+    """
+
+    def runtime(wildcards, input, threads, attempt):
+        minutes = need.minutes_per_mb * input.size_mb
+        if work:
+            minutes += work(wildcards, os.path.getsize(input[0]) / 1e6 * costs.PROTEINS_PER_MB)
+        return need.minutes(minutes, costs.GPU_CORES if gpu else threads, attempt)
+
+    def mem_mb(wildcards, input, attempt):
+        return need.megabytes(input.size_mb, attempt)
+
+    return {"mem_mb": mem_mb, "runtime": runtime} | ({"gpu": 1} if gpu else {})
+
+
+def training(wildcards, proteins):
+    method = wildcards.get("method", PAPERS_NETWORK)
+    return costs.training_minutes(CONFIG.kind(method), CONFIG.checked_settings(method), proteins)
+
+
+def calling(wildcards, proteins):
+    shards = int(wildcards.get("shards", 1))
+    return costs.calling_minutes(CONFIG.kind(wildcards["method"]), proteins / shards)
