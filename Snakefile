@@ -33,10 +33,10 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     """Every dataset in `run`, through each of its methods, to the report."""
     input:
         "results/report.html",
-    default_target: True
 
 
 include: "workflow/rules/data.smk"

@@ -1,6 +1,8 @@
 """Fixtures made from the demo data."""
 
+import json
 import lzma
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -87,3 +89,19 @@ def small_files(demo, tmp_path):
     (tmp_path / "few.faa").write_text(fasta(zip(few.id, few.sequence.str[:120], strict=True)))
     few.drop(columns="sequence").to_csv(tmp_path / "few.tsv", sep="\t", index=False)
     return tmp_path / "few.faa", tmp_path / "few.tsv"
+
+
+needs_diamond = pytest.mark.skipif(not shutil.which("diamond"), reason="needs DIAMOND")
+
+
+def workflow_command(folder, config, *arguments):
+    (folder / "own.json").write_text(json.dumps(config))
+    options = "--cores", "64", "--resources", "gpu=1", "--configfile", "own.json"
+    return [sys.executable, "-m", "famnet", "workflow", *map(str, arguments), *options]
+
+
+def snakemake(folder, config, *arguments, succeeds=True, **options):
+    command = workflow_command(folder, config, *arguments)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
+    assert (done.returncode == 0) == succeeds, done.stderr
+    return done.stdout + done.stderr

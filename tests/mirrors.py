@@ -1,10 +1,16 @@
-"""A small COG in each release's layout, and a loopback server that can misbehave."""
+"""Small databases in their upstream layouts, and a loopback server that can misbehave."""
 
 import gzip
 import hashlib
+import tarfile
+import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
+from itertools import product
 from threading import Thread
+
+import numpy as np
 
 FILES = {
     "cog2014": (
@@ -92,6 +98,10 @@ def serving(folder, faults=()):
                 self.answer(fault or 404, b"", {"Location": self.path})
                 return
             body = {"page": b"<html>Sign in</html>"}.get(fault, path.read_bytes())
+            if fault == "stall":  # until the client is gone
+                self.answer(200, body, {}, len(body) // 2)
+                self.rfile.read()
+                return
             if fault == "corrupt":
                 body = body[:-9] + bytes([body[-9] ^ 1]) + body[-8:]
             start = int(ranges[-1][6:-1]) if ranges[-1] and fault != "no ranges" else 0
@@ -119,3 +129,84 @@ def serving(folder, faults=()):
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}", ranges
         server.shutdown()
+
+
+def write_tar(path, members):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(path, f"w:{path.suffix[1:]}") as archive:
+        for name, text in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, BytesIO(text.encode()))
+    return path
+
+
+def write_zip(path, members):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return path
+
+
+def gds_members(demo):
+    """Files of 12, in which the last protein of two is long, and one file that is too small."""
+    files = {
+        "ClassA_Peptide_Interleukin8": ("TrpRS", 0, 12),
+        "ClassA_Interleukin8_Interleukin8": ("TrpRS", 12, 24),
+        "ClassA_Peptide_NeuromedinB-U": ("HisRS", 0, 12),
+        "ClassD_Pheromone_Alpha": ("SerRS", 0, 12),
+        "ClassC_Taste_Few": ("TyrRS", 0, 10),
+    }
+    members = {"gds/readme.txt": "Not FASTA."}
+    for name, (family, start, stop) in files.items():
+        texts = list(demo.sequence[demo.family == family][start:stop].str[:120])
+        texts[-1] *= 9 if "Peptide" in name else 1
+        members[f"gds/{name}.txt"] = "".join(f">gi|7|ref|| receptor\r\n{s}\r\n" for s in texts)
+    return members
+
+
+def scop_members(demo):
+    """Two tasks over the same domains, with a repeated id and a homolog that has no sccs."""
+
+    def domains(family, sccs):
+        own = demo[demo.family == family][:6]
+        return "".join(
+            f">{r.id}  {sccs} (A:) x\n{r.sequence[:120].lower()}\n\n" for r in own.itertuples()
+        )
+
+    trp, tyr = domains("TrpRS", "c.26.1.1"), domains("TyrRS", "c.26.1.10")
+    his, ser = domains("HisRS", "d.104.1.1"), domains("SerRS", "d.104.1.2")
+    homolog = ">UniRef_1 a hit\nMKRIFSGVKPTGHLTLGNYLGAV\n"
+    members = {"SCOP167-superfamily/pos--train.fasta": ""}
+    for task, tested, trained in ("c.26.1.1", trp, tyr), ("c.26.1.10", tyr, trp):
+        parts = {
+            "pos-test": tested,
+            "pos-train": trained + homolog * 2,
+            "neg-test": his,
+            "neg-train": ser,
+        }
+        members |= {
+            f"SCOP167-superfamily/{part}.{task}.fasta": text for part, text in parts.items()
+        }
+    return members
+
+
+def write_protvec(path, quoted=True):
+    """Random vectors, in either layout that is published."""
+    words = [*map("".join, product("ACDEFGHIKLMNPQRSTVWY", repeat=3)), "<unk>"]
+    vectors = dict(
+        zip(words, np.random.default_rng(0).normal(size=(len(words), 8)).round(3), strict=True)
+    )
+    lines = ["\t".join([word, *map(str, vector)]) for word, vector in vectors.items()]
+    header = "\t".join(["words", *(f"d{k}" for k in range(8))])
+    path.write_text("\n".join([f'"{line}"' for line in lines] if quoted else [header, *lines]))
+    return vectors
+
+
+def write_prosite(path, sequences):
+    rows = (
+        f">P{n}_X|Q{n}/1-40: X|PS00001/9\n{s[:20]}..{s[20:40].lower()}\n"
+        for n, s in enumerate(sequences)
+    )
+    return write_tar(path, {"prosite_alignments/PS00001.msa": "".join(rows)})

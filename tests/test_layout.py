@@ -7,7 +7,8 @@ from conftest import ROOT
 ORDER = [
     "errors", "files", "tables", "runtime", "machine", "settings", "sequences", "kernels",
     "diamond", "sources", "splits", "profiles", "networks", "methods", "model", "annotation",
-    "evaluation", "motifs", "config", "report", "costs", "commands", "jobs", "cli", "__init__", "__main__",
+    "evaluation", "motifs", "config", "report", "costs", "commands", "jobs", "cli",
+    "__init__", "__main__",
 ]  # fmt: skip
 
 

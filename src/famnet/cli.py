@@ -110,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--method",
         default="famnet",
-        help="famnet (default), deepfam, phmm, kmer_lr, protvec_lr, convres, blstm, esm or best_hit",
+        help="famnet (default), deepfam, phmm, kmer_lr, protvec_lr, convres, blstm, esm, best_hit",
     )
     add("--epochs", metavar="N", type=int, help="famnet's default follows the data")
     add(

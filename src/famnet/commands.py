@@ -123,7 +123,7 @@ def motifs(
     meme: StrPath | None = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """The table of the proteins' motifs. The folder `out` gets logos, sites and MEME's format too."""
+    """The table of motifs. The folder `out` gets logos, sites and MEME's format too."""
     from famnet.motifs.filters import Filters
     from famnet.motifs.findings import find_motifs
     from famnet.report.motifs import FILES, write_motifs

@@ -95,7 +95,7 @@ def forecast(config: Config, cores: int) -> str | None:
     if hours < WARNED_HOURS:
         return None
     return (
-        f"No GPU is in use. On {cores} cores, the whole run on the full databases is likely to take "
-        f"about {float(f'{hours:.2g}'):,.0f} hours. For a smaller run, add --config 'run=[gds]', "
-        "or try `famnet demo`."
+        f"No GPU is in use. On {cores} cores, the whole run on the full databases is likely to "
+        f"take about {float(f'{hours:.2g}'):,.0f} hours. For a smaller run, add --config "
+        "'run=[gds]', or try `famnet demo`."
     )

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from famnet.errors import FamnetError
+from famnet.sequences.cleaning import only_nucleotide_letters
 from famnet.sequences.packed import Packed
 
 Sensitivity = Literal["fast", "default", "sensitive", "very-sensitive", "ultra-sensitive"]
@@ -40,8 +41,11 @@ def _run(folder: Path, *arguments: object) -> None:
 
 
 def _write(path: Path, sequences: Packed) -> None:
+    """DIAMOND refuses a file over one protein that spells DNA. A final X aligns to nothing."""
     with path.open("w") as file:
-        file.writelines(f">{i}\n{sequences.text(i)}\n" for i in np.flatnonzero(sequences.lengths))
+        for row in np.flatnonzero(sequences.lengths):
+            text = sequences.text(row)
+            file.write(f">{row}\n{text}{'X' * only_nucleotide_letters(text)}\n")
 
 
 class Database:
@@ -49,24 +53,27 @@ class Database:
         self._temporary = TemporaryDirectory(prefix="famnet-")  # goes when this object does
         self.folder, self.size = Path(self._temporary.name), len(sequences)
         _write(self.folder / "in.faa", sequences)
-        # Without --ignore-warnings, a protein of A, C, G and T is taken for DNA, and ends the run.
-        _run(self.folder, "makedb", "--in", "in.faa", "-d", "db", "-p", 1, "--ignore-warnings")
+        _run(self.folder, "makedb", "--in", "in.faa", "-d", "db", "-p", 1)
         (self.folder / "in.faa").unlink()
 
     def search(
-        self, queries: Packed, sensitivity: Sensitivity, most: int, threads: int
+        self,
+        queries: Packed,
+        sensitivity: Sensitivity,
+        most: int,
+        threads: int,
+        masked: bool = True,
     ) -> pd.DataFrame:
         """FIELDS for the `most` best hits of each query, or for all if that is 0, best first."""
         mode = [] if sensitivity == "default" else [f"--{sensitivity}"]
+        mode += [] if masked else ["--masking", "0"]
         with TemporaryDirectory(dir=self.folder) as name:
             folder = Path(name)
             (folder / "hits").touch()
             if queries.lengths.any():
                 _write(folder / "in.faa", queries)
                 files = "-d", "../db", "-q", "in.faa", "-o", "hits", "--outfmt", 6, *FIELDS
-                _run(
-                    folder, "blastp", *files, "-k", most, "-p", threads, *mode, "--ignore-warnings"
-                )
+                _run(folder, "blastp", *files, "-k", most, "-p", threads, *mode)
             kinds = {own: float if own in ("bits", "evalue") else int for own in FIELDS.values()}
             hits = pd.read_csv(folder / "hits", sep="\t", names=list(kinds), dtype=kinds)
         return hits.sort_values(["query", "bits", "reference"], ascending=[True, False, True])

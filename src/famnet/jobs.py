@@ -29,7 +29,7 @@ from famnet.sequences.packed import Packed
 from famnet.sources.tables import Dataset, read_columns
 from famnet.splits.folds import tested_in
 
-GPU_LOCKS = Path(".snakemake/gpus")
+STATE = Path(".snakemake")
 MOST_MONITORED = 20_000
 
 
@@ -175,9 +175,10 @@ def job(snakemake: Any) -> Iterator[Job]:
             stack.enter_context(redirect_stderr(_Tee(file, sys.stderr, name)))  # type: ignore[type-var]
             log.addHandler(logging.StreamHandler())
             log.setLevel(logging.INFO)
+            stack.enter_context(machine.mark_running(STATE))
             own = Job(snakemake)
             if own.gpu:
-                stack.enter_context(machine.own_gpu(GPU_LOCKS))
+                stack.enter_context(machine.own_gpu(STATE / "gpus"))
                 if chosen := os.environ.get("CUDA_VISIBLE_DEVICES"):
                     log.info(f"CUDA_VISIBLE_DEVICES={chosen}")
             yield own

@@ -1,4 +1,4 @@
-"""What a job runs on, what it has used, and which of a host's GPUs is its own."""
+"""What a job runs on, what it has used, and how it shares its host with other jobs."""
 
 import fcntl
 import os
@@ -7,9 +7,11 @@ import re
 import resource
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import cycle
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
+
+MOST_SHARING = 64  # jobs on one GPU
 
 
 def processor() -> str:
@@ -29,6 +31,15 @@ def peak_megabytes() -> float:
     return peak / 1024 ** (2 if sys.platform == "darwin" else 1)
 
 
+def _take(file: IO[str]) -> bool:
+    """Lock a file until it is closed, or its process ends, unless another process has it."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
 def _visible_gpus() -> list[str]:
     if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         return [name.strip() for name in listed.split(",") if name.strip()]
@@ -39,7 +50,7 @@ def _visible_gpus() -> list[str]:
 
 @contextmanager
 def own_gpu(locks: Path) -> Iterator[None]:
-    """Hide all GPUs but one that no other job holds. A lock ends with its process.
+    """Hide all GPUs but one that no other job holds.
 
     If all are held, as when more jobs are allowed than there are GPUs, they are shared evenly.
     """
@@ -48,13 +59,33 @@ def own_gpu(locks: Path) -> Iterator[None]:
         yield
         return
     locks.mkdir(parents=True, exist_ok=True)
-    for attempt, name in enumerate(cycle(names)):
+    for attempt, name in enumerate(names * MOST_SHARING):
         label = re.sub(r"\W", "_", f"{platform.node()} {name} {attempt // len(names)}")
         with (locks / label).open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            os.environ["CUDA_VISIBLE_DEVICES"] = name
-            yield
-            return
+            if _take(lock):
+                os.environ["CUDA_VISIBLE_DEVICES"] = name
+                yield
+                return
+    yield
+
+
+def mark_running(state: Path, local: bool | None = None) -> IO[str]:
+    """Say that this process works in the folder, for as long as the returned file is open.
+
+    The main process says if its jobs are `local`. Snakemake's locks outlive a run that is killed.
+    They are removed if that run and its jobs were all on this host, and none of them is alive.
+    """
+    state.mkdir(exist_ok=True)
+    file = (state / "famnet.running").open("a+")
+    if local is not None:
+        file.seek(0)
+        before, host = file.read(), platform.node()
+        if before == host and _take(file):
+            for lock in (state / "locks").glob("*"):
+                lock.unlink()
+        file.truncate(0)
+        ours = local and (before == host or not any((state / "locks").glob("*")))
+        print(host if ours else "", end="", file=file, flush=True)
+    with suppress(OSError):  # not every file system has locks
+        fcntl.flock(file, fcntl.LOCK_SH)
+    return file

@@ -119,5 +119,3 @@ rule filter_dataset:
         max_trained_length=lambda w: CONFIG.dataset(w.dataset).max_trained_length,
     script:
         "../scripts/filter_dataset.py"
-
-

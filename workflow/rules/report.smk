@@ -4,7 +4,9 @@
 COMPARISON = "results/comparisons/{dataset}/{split}"
 COMPARED = list(dict.fromkeys((dataset, split) for dataset, split, _ in CONFIG.evaluations()))
 COMPARISONS = [COMPARISON.format(dataset=dataset, split=split) for dataset, split in COMPARED]
-ALL_MOTIFS = {name: MOTIFS.format(dataset=name) for name, own in CONFIG.running.items() if own.motifs}
+ALL_MOTIFS = {
+    name: MOTIFS.format(dataset=name) for name, own in CONFIG.running.items() if own.motifs
+}
 TIMED = CONFIG.timed()
 
 
@@ -103,7 +105,10 @@ rule run_time:
     input:
         proteins=[f"results/datasets/{name}/proteins.parquet" for name, _, _ in TIMED],
         folds=[folds_of(name, split) for name, split, _ in TIMED],
-        models=[MODEL.format(dataset=name, method=method, part=f"{split}/0") for name, split, method in TIMED],
+        models=[
+            MODEL.format(dataset=name, method=method, part=f"{split}/0")
+            for name, split, method in TIMED
+        ],
         after=["results/metrics.tsv", *sum(GRIDS.values(), []), *ALL_MOTIFS.values()],
     output:
         report("results/run_time.tsv", category="Tables"),
@@ -113,8 +118,8 @@ rule run_time:
     resources:
         **needs(costs.TIMING),
     params:
-        timed=list(map(tuple, TIMED)),
         **asdict(CONFIG.timing),
+        timed=list(map(tuple, TIMED)),
         seed=CONFIG.seed,
     script:
         "../scripts/run_time.py"
@@ -140,7 +145,9 @@ rule report:
     params:
         config=lambda w: {key: value for key, value in config.items() if key != "annotate"},
         jobs=lambda w: [
-            (*own, jobs_of(*own)) for own in CONFIG.evaluations() if not CONFIG.external(own.method)
+            (*own, jobs_of(*own))
+            for own in CONFIG.evaluations()
+            if not CONFIG.external(own.method)
         ],
     script:
         "../scripts/report.py"

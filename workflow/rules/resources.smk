@@ -1,10 +1,16 @@
 # What jobs ask for, and how much of this machine they may take.
 
+from pathlib import Path
+
 import psutil
 
+from famnet.machine import mark_running
 from famnet.runtime import pick_device, usable_threads
 
 ON_THIS_HOST = workflow.is_main_process and workflow.local_exec and workflow.nodes is None
+
+if workflow.is_main_process and not workflow.dryrun:
+    RUNNING = mark_running(Path(".snakemake"), ON_THIS_HOST)
 
 if ON_THIS_HOST:
     # Snakemake believes --cores 64 on any machine, and knows nothing of its memory.

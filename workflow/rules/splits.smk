@@ -73,7 +73,9 @@ rule split_tasks:
     input:
         unpack(dataset_tables),
         given=lambda w: (
-            rules.read_benchmark.output.tasks if CONFIG.dataset(w.dataset).source == BENCHMARK else []
+            rules.read_benchmark.output.tasks
+            if CONFIG.dataset(w.dataset).source == BENCHMARK
+            else []
         ),
     output:
         folds_of("{dataset}", REMOTE),

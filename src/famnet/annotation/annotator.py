@@ -101,7 +101,7 @@ class Annotator(Model):
         return pa.concat_tables(tables).drop_columns("found").to_pandas().astype(COLUMNS)
 
     def stream(self, records: Iterable[pa.Table], options: Options) -> Iterator[pa.Table]:
-        """From SAMPLED to ANNOTATED tables: at least one, so that even no input gives the columns."""
+        """From SAMPLED to ANNOTATED tables: at least one, so that no input still has columns."""
         with self.method.using(options.threads) as workers:
             chunks = in_chunks(records, self.method.chunk_size(options.mode), workers)
             done = ordered_map(lambda own: self._annotate(own, options), chunks, workers)

@@ -192,9 +192,8 @@ class Comparison:
         return {k: pd.concat(v, names=["method"]).reset_index(0) for k, v in named.items() if v}
 
     def tables(self) -> Tables:
-        by_fold, summary = (
-            sum(own, []) for own in zip(*map(self._scores, self.called), strict=True)
-        )
+        scored = [self._scores(method) for method in self.called]
+        by_fold, summary = ([row for own in scored for row in own[k]] for k in (0, 1))
         tables = {
             "metrics": pd.DataFrame(
                 by_fold, columns=["method", "fold", "level", "metric", "value"]

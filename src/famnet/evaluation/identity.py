@@ -18,7 +18,8 @@ def nearest_identity(tested: Packed, trained: Packed, threads: int) -> np.ndarra
     modes: list[Sensitivity] = ["default", "sensitive"]
     for mode in modes:
         rows = np.flatnonzero(identity < CLOSE)
-        hits = database.search(tested.take(rows), mode, HITS, threads)
+        # Masked repeats would not count as identical.
+        hits = database.search(tested.take(rows), mode, HITS, threads, masked=False)
         own = rows[hits["query"]]
         shorter = np.minimum(tested.lengths[own], trained.lengths[hits.reference])
         np.maximum.at(identity, own, hits.identical.to_numpy() / shorter)

@@ -25,7 +25,7 @@ def _finished(folder: Path, identity: str, task: Task) -> Path:
 def run_tasks(
     kind: type[Method], lesson: Lesson, tasks: list[Task], threads: int, folder: Path
 ) -> pd.DataFrame:
-    """`task`, `row`, `score` and the task's `seconds`. Tasks found in `folder` are not run again."""
+    """`task`, `row`, `score` and the task's `seconds`. Tasks in `folder` are not run again."""
     identity = lesson.identity()
     paths = {task.name: _finished(folder, identity, task) for task in tasks}
     left = [task for task in tasks if not paths[task.name].exists()]

@@ -1,4 +1,4 @@
-"""Intervals and tests. The unit is a cluster where clusters are known, or else a protein or task."""
+"""Intervals and tests. The unit is a cluster if clusters are known, or else a protein or task."""
 
 from collections.abc import Iterator
 

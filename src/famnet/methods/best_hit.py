@@ -40,8 +40,8 @@ class BestHit(Method):
     @staticmethod
     def departures(settings: BestHitSettings) -> str:
         return (
-            f"in neither paper. DIAMOND in its {settings.sensitivity} mode, at its default e-value; "
-            f"the top five are the families among its {HITS} best hits."
+            f"in neither paper. DIAMOND in its {settings.sensitivity} mode, at its default "
+            f"e-value; the top five are the families among its {HITS} best hits."
         )
 
     @classmethod
@@ -85,7 +85,7 @@ class BestHit(Method):
         hiding = np.zeros(len(sequences), bool) if hidden is None else hidden >= 0
         hits = pd.concat([
             self._hits(sequences, np.flatnonzero(~hiding), HITS),
-            self._hits(sequences, np.flatnonzero(hiding), 0),  # the hidden family would fill the list
+            self._hits(sequences, np.flatnonzero(hiding), 0),  # its own family would fill a list
         ])  # fmt: skip
         matches = no_matches((len(sequences), MOST_FAMILIES))
         places = hits["query"].to_numpy(), hits.groupby("query").cumcount().to_numpy()

@@ -47,8 +47,9 @@ class ConvRes(NetworkMethod):
         varied = settings.substitutions or settings.crops
         return (
             "the paper leaves open the scaling of the properties (standardised here), the filters "
-            f"of each width ({settings.filters}), the optimiser (Adam, with a {settings.schedule} rate) and the batch "
-            f"({settings.batch_size}). In a task, positives are drawn as often as negatives."
+            f"of each width ({settings.filters}), the optimiser (Adam, with a {settings.schedule} "
+            f"rate) and the batch ({settings.batch_size}). In a task, positives are drawn as often "
+            "as negatives."
         ) + (" Examples are mutated and cropped, as the paper's are not." if varied else "")
 
     @classmethod

@@ -41,8 +41,9 @@ class Esm(NetworkMethod):
     @staticmethod
     def departures(settings: EsmSettings) -> str:
         return (
-            f"in neither paper. A linear head on {settings.model}, which is frozen. Its pre-training "
-            "on UniRef saw these sequences or their close relatives, without labels. In a task, the embeddings are whitened within the training proteins' superfamilies."
+            f"in neither paper. A linear head on {settings.model}, which is frozen. Its "
+            "pre-training on UniRef saw these sequences or their close relatives, without labels. "
+            "In a task, the embeddings are whitened within the training proteins' superfamilies."
         )
 
     @classmethod

@@ -16,7 +16,7 @@ REMOTE_FILTERS = UNFILTERED | {"F2": 0.2, "F3": 0.05}
 
 
 def task_profiles(lesson: Lesson, task: Task) -> Library:
-    """A profile of all of a task's positive training proteins, and one of each family among them."""
+    """A profile of all a task's positive training proteins, and one of each family among them."""
     rng, settings = np.random.default_rng(task.seed(lesson.seed)), lesson.settings
     positives = rng.permutation(np.unique(task.train[task.positive]))
     labels = lesson.labels[positives]

@@ -1,4 +1,4 @@
-"""The DeepFam paper's second baseline: logistic regression on the sum of ProtVec's 3-mer vectors."""
+"""The DeepFam paper's second baseline: logistic regression on sums of ProtVec's 3-mer vectors."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -40,7 +40,8 @@ class ProtVecRegression(NetworkMethod):
     def departures(settings: ProtVecSettings) -> str:
         return (
             "the sums are whitened, which leaves the model linear and lets it converge. L2 "
-            f"({settings.l2:g}) acts on the whitened features, and the schedule is {settings.schedule}."
+            f"({settings.l2:g}) acts on the whitened features, and the schedule is "
+            f"{settings.schedule}."
         )
 
     @classmethod

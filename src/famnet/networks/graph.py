@@ -9,7 +9,7 @@ WARM_UP_STEPS = 3
 
 
 class GraphedStep:
-    """Runs `step` on batches that are on the device. The first may vary in length, up to `capacity`."""
+    """Runs `step` on tensors on the device. The first may vary in length, up to `capacity`."""
 
     def __init__(self, step: Callable[..., None], capacity: int, device: torch.device) -> None:
         self.step, self.capacity = step, capacity

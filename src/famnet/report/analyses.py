@@ -52,9 +52,10 @@ def _identity_left(results: Results) -> Iterator[Block]:
             [Cell(name), *(Cell(percent(share, 1)) for share in own)] for name, own in table.items()
         ]
         caption = (
-            "The share (%) of test proteins by identity to their nearest training protein: identical "
-            "residues in DIAMOND's alignment, over the length of the shorter. Clusters are built around "
-            "representatives, so members of two clusters can be closer than the threshold."
+            "The share (%) of test proteins by identity to their nearest training protein: "
+            "identical residues in DIAMOND's alignment, over the length of the shorter. Clusters "
+            "are built around representatives, so members of two clusters can be closer than the "
+            "threshold."
         )
         header = ["Folds", *table.index.get_level_values("bin")]
         yield Block("Identity that is left between the sides", caption, header, rows)
@@ -126,11 +127,12 @@ def outsiders(results: Results) -> Iterator[Block]:
             "Calibration error",
         ]
         caption = (
-            "Whole families were left out of training; their proteins are the outsiders. The first three "
-            "columns are what is accepted at the default confidence; a method that gives only scores "
-            "accepts every hit. The fourth is read off the curve, where at most 5% of outsiders are "
-            "accepted. On the curve, up and to the left is better. In the calibration plot, confidence "
-            "is honest on the diagonal; outsiders are weighted to the half that it assumes."
+            "Whole families were left out of training; their proteins are the outsiders. The first "
+            "three columns are what is accepted at the default confidence; a method that gives "
+            "only scores accepts every hit. The fourth is read off the curve, where at most 5% of "
+            "outsiders are accepted. On the curve, up and to the left is better. In the "
+            "calibration plot, confidence is honest on the diagonal; outsiders are weighted to the "
+            "half that it assumes."
         )
         pictures = [_rejection(results, dataset, curves)]
         pictures += [_reliability(results, dataset, bins)] if len(bins) else []
@@ -161,7 +163,7 @@ def families(results: Results) -> Iterator[Block]:
             *map(str.title, described),
         ]
         caption = (
-            f"Top-1 accuracy (%) by family, weakest first, and what {results.title(best)} most often "
-            "takes its members for. Type to search, and click a heading to sort."
+            f"Top-1 accuracy (%) by family, weakest first, and what {results.title(best)} most "
+            "often takes its members for. Type to search, and click a heading to sort."
         )
         yield Block(f"{dataset}, {split} folds", caption, header, searchable=lines)

@@ -52,7 +52,10 @@ def _accuracies(results: Results, dataset: str) -> Block:
             " Methods predict the lowest level, and their calls are rolled up to its parents."
         )
     if own.max_trained_length:
-        caption += f" Proteins over {own.max_trained_length:,} residues are in every test fold, and never trained on."
+        caption += (
+            f" Proteins over {own.max_trained_length:,} residues are in every test fold, and never "
+            "trained on."
+        )
     if paper:
         header += [f"Quoted: {names[level].lower()}" for level in paper.levels]
         for name, values in paper.others.items():
@@ -64,8 +67,8 @@ def _accuracies(results: Results, dataset: str) -> Block:
         caption += MIRRORED if results.config.mirror else ""
     elif own.source in published.COUNTS:
         caption += (
-            " The counts or folds differ from the paper's (see Data), so this run is not the paper's "
-            "benchmark, and its values are not shown."
+            " The counts or folds differ from the paper's (see Data), so this run is not the "
+            "paper's benchmark, and its values are not shown."
         )
     table = "Table 3" if own.source == "gds" else "Table 2"
     return Block(f"Accuracy on {dataset}, as in {table}", caption, header, rows)
@@ -92,9 +95,10 @@ def _grid(results: Results, dataset: str) -> Block:
 
     error, count = points.error.mean(), points.proteins.iloc[0]
     caption = (
-        f"DeepFam's error by size of network; lower is better. Each point is one training, scored on {count:,} "
-        "proteins from the first training fold, where the paper used a test fold. Sampling alone "
-        f"moves a point by about {percent((error * (1 - error) / count) ** 0.5)} (one standard error)."
+        "DeepFam's error by size of network; lower is better. Each point is one training, scored "
+        f"on {count:,} proteins from the first training fold, where the paper used a test fold. "
+        f"Sampling alone moves a point by about {percent((error * (1 - error) / count) ** 0.5)} "
+        "(one standard error)."
     )
     drawn = picture(f"grid.{dataset}", dataset, points, draw)
     return Block(f"The grid on {dataset}, as in Fig. 2", caption, pictures=[drawn])
@@ -119,9 +123,9 @@ def _run_time(results: Results) -> Block:
         "loading": "Loading the model",
     }
     caption = (
-        f"The mean and range of {times.trial.nunique()} trials on the CPU, with {first.threads} threads and "
-        "nothing else of the workflow running; lower is better. Loading includes a first call of one "
-        "protein, but not Python's imports."
+        f"The mean and range of {times.trial.nunique()} trials on the CPU, with {first.threads} "
+        "threads and nothing else of the workflow running; lower is better. Loading includes a "
+        "first call of one protein, but not Python's imports."
     )
     pictures = [
         picture(f"run-time.{step}", title, times, partial(draw, step))

@@ -32,7 +32,7 @@ def _glyph(letter: str) -> str:
 
 
 def logo(name: str, motif: Motif, indent: int = 0, columns: int = 0) -> Picture:
-    """It starts `indent` columns in, on a canvas of `columns`, so that a stack of logos lines up."""
+    """It starts `indent` columns in, on a canvas of `columns`, so that stacked logos line up."""
     heights = motif.frequencies * motif.information[:, None]
     base, shapes, used = 3 + MOST_BITS * PER_BIT, [], set()
     for position, bits in enumerate(heights, indent):

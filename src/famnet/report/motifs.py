@@ -63,8 +63,8 @@ def motif_blocks(prefix: str, findings: Findings, colour: str = PALETTE[1]) -> I
     facts, table = findings.facts, findings.table
     title = f"Motifs of {facts['name']}"
     rule = (
-        f"active in {facts['active']:.0%} or more of {facts['proteins']:,} proteins, where active means "
-        "above what 95% of shuffled copies reach"
+        f"active in {facts['active']:.0%} or more of {facts['proteins']:,} proteins, where active "
+        "means above what 95% of shuffled copies reach"
     )
     if table.empty:
         yield Block(title, f"No filter is {rule}.")
@@ -75,8 +75,8 @@ def motif_blocks(prefix: str, findings: Findings, colour: str = PALETTE[1]) -> I
     )
     if "domains" in facts:
         caption += (
-            f" {facts['unseen']:,} of Prosite's {facts['domains']:,} domains are from proteins that the "
-            "dataset lacks. Prosite is © SIB, CC BY-NC-ND 4.0."
+            f" {facts['unseen']:,} of Prosite's {facts['domains']:,} domains are from proteins "
+            "that the dataset lacks. Prosite is © SIB, CC BY-NC-ND 4.0."
         )
     if MEME not in findings.others:
         caption += " MEME was not at hand."
@@ -88,8 +88,9 @@ def motif_blocks(prefix: str, findings: Findings, colour: str = PALETTE[1]) -> I
         for rank, row in enumerate(table.itertuples(), 1)
     )
     caption = (
-        f"Filters that are {rule}. They are ranked by contrast: how far they fire above their mean in "
-        "all of the model's families, in standard deviations. Places are medians over the proteins."
+        f"Filters that are {rule}. They are ranked by contrast: how far they fire above their mean "
+        "in all of the model's families, in standard deviations. Places are medians over the "
+        "proteins."
     )
     logos = [
         [(label, logo(f"{prefix}.{own.name}", own))]

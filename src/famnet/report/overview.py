@@ -22,8 +22,8 @@ def finding(results: Results) -> str:
     if split == "remote":
         best = scores.loc["task", "roc"].loc[lambda own: own.p.isna()].iloc[0]
         return (
-            f"On the remote-homology tasks of {dataset}, {results.title(best.name)} ranks best: mean "
-            f"ROC {best.value:.3f} over {best.units:.0f} tasks."
+            f"On the remote-homology tasks of {dataset}, {results.title(best.name)} ranks best: "
+            f"mean ROC {best.value:.3f} over {best.units:.0f} tasks."
         )
     accuracy = scores.loc["family", "accuracy"]
     best = accuracy[accuracy.p.isna()].iloc[0]
@@ -63,7 +63,7 @@ def _caption(results: Results, dataset: str, split: str, units: int) -> str:
     own = results.config.dataset(dataset)
     unit = "clusters" if "cluster" in own.splits else "proteins"
     meaning = {
-        "random": "Random folds put close relatives on both sides, so expect less on distant proteins.",
+        "random": "Close relatives are on both sides, so expect less on distant proteins.",
         "cluster": f"No cluster of {own.cluster_identity:.0%} identity is on both sides.",
         "open": "Only proteins whose family was trained on count here.",
     }[split]
@@ -98,10 +98,10 @@ def overview(results: Results) -> Iterator[Block]:
         caption = _caption(results, dataset, split, int(accuracy.units.iloc[0]))
         if place == 0:
             caption += (
-                " Top-1 counts each protein's best family, however unsure; no hit is wrong. p is from "
-                "a paired test of top-1 against the best method, with Holm's correction. Training is "
-                "the sum of one fold's jobs, which may have shared their cores. Speed is per second of "
-                "one CPU core, on the test folds, with the model loaded."
+                " Top-1 counts each protein's best family, however unsure; no hit is wrong. p is "
+                "from a paired test of top-1 against the best method, with Holm's correction. "
+                "Training is the sum of one fold's jobs, which may have shared their cores. Speed "
+                "is per second of one CPU core, on the test folds, with the model loaded."
             )
         if len(timed):
             caption += " In the plot, up and to the right is better."

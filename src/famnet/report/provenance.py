@@ -100,8 +100,9 @@ def losses(results: Results) -> Iterator[Block]:
         )
     if pictures:
         caption = (
-            "Mean loss in each epoch, one line for each fold. A curve that still falls steeply wants "
-            "more epochs. Methods that vary their examples have harder batches, so heights do not compare."
+            "Mean loss in each epoch, one line for each fold. A curve that still falls steeply "
+            "wants more epochs. Methods that vary their examples have harder batches, so heights "
+            "do not compare."
         )
         yield Block("", caption, pictures=pictures)
 
@@ -188,8 +189,8 @@ def provenance(results: Results) -> Iterator[Block]:
         )
         settings.append((results.title(method), _pairs(asdict(own))))
     held_out = (
-        "Up to a tenth of each training fold (at most 1,000 proteins, or one per family) is kept from "
-        "the networks, to calibrate confidence."
+        "Up to a tenth of each training fold (at most 1,000 proteins, or one per family) is kept "
+        "from the networks, to calibrate confidence."
     )
     folded = any(split != REMOTE for _, split, _ in config.evaluations())
     yield Block("Methods, and how they differ from the papers", held_out * folded, facts=departures)

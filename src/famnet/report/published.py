@@ -44,7 +44,8 @@ ACCURACIES = [
     _cog(250, 94.08, 91.78, 81.15, 41.76),
     _cog(100, 91.40, 91.67, 75.44, 37.05),
     Accuracies(
-        "gds", "of these, trained on: length <= 1000", 10, "Table 3", ("supergroup", "group", "family"),
+        "gds", "of these, trained on: length <= 1000", 10, "Table 3",
+        ("supergroup", "group", "family"),
         {
             "deepfam": (97.17, 86.82, 81.17),
             "phmm": (95.77, 85.39, 78.50),

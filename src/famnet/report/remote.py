@@ -37,16 +37,16 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
     caption = (
         "Each task tests a family that training never saw, against other superfamilies. Means over "
         "tasks, with 95% intervals from resampling them; 1 is perfect. ROC50 is the area up to 50 "
-        "false positives, and no hit ranks last. p is from a paired test against the best method on "
-        "the tasks that both ran, with Holm's correction. Seconds are for training and scoring."
+        "false positives, and no hit ranks last. p is from a paired test against the best method "
+        "on the tasks that both ran, with Holm's correction. Seconds are for training and scoring."
     )
     config = results.config
     for method in (
         m for m in methods if not config.external(m) and "embed" in config.kind(m).stages
     ):
         caption += (
-            f" The pre-training of {results.title(method)} saw these sequences, without their labels;"
-            " its seconds leave out embedding them."
+            f" The pre-training of {results.title(method)} saw these sequences, without their "
+            "labels; its seconds leave out embedding them."
         )
     if config.dataset(dataset).source == BENCHMARK and tasks.task.nunique() == published.TASKS:
         for name, (roc, roc50) in published.REMOTE.items():
@@ -94,7 +94,10 @@ def _times(results: Results, dataset: str, tasks: pd.DataFrame) -> Block:
     quoted = " and ".join(
         f"{s:,} s for {results.title(m)}" for m, s in published.TASK_SECONDS.items()
     )
-    caption = "Time to train and score each task; lower is better. Tasks that share a GPU share their time."
+    caption = (
+        "Time to train and score each task; lower is better. Tasks that share a GPU share their "
+        "time."
+    )
     if (
         results.config.dataset(dataset).source == BENCHMARK
         and len(results.table(dataset, REMOTE, "tasks").task.unique()) == published.TASKS

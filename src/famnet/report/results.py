@@ -65,7 +65,7 @@ class Results:
 
     @staticmethod
     def usage(logs: list[str]) -> pd.DataFrame:
-        """What each job recorded. If any record was deleted, a total would mislead, so none is given."""
+        """What each job recorded. Nothing if a record is missing, since a total would mislead."""
         paths = [Path(log).with_suffix(".json") for log in logs]
         rows = (
             [json.loads(path.read_text()) for path in paths] if all(map(Path.exists, paths)) else []
@@ -74,7 +74,7 @@ class Results:
         return pd.DataFrame(rows, columns=columns)
 
     def costs(self, dataset: str, split: str) -> pd.DataFrame:
-        """By method: seconds to train for one fold, proteins per second of one core, and peak MB."""
+        """By method: seconds to train a fold, proteins per second of one core, and peak MB."""
         rows = {}
         for method, folds in (job[2:] for job in self.jobs if tuple(job[:2]) == (dataset, split)):
             training, calling = (

@@ -20,5 +20,6 @@ def read_protvec(path: StrPath) -> np.ndarray:
         return np.array([named.get(word, named[OTHER]) for word in words], np.float32)
     except (KeyError, ValueError):
         raise FamnetError(
-            f"{path} is not ProtVec's table: each line needs a 3-mer and its numbers, and one {OTHER}"
+            f"{path} is not ProtVec's table: each line needs a 3-mer and its numbers, and one "
+            f"{OTHER}"
         ) from None

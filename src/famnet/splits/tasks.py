@@ -80,7 +80,8 @@ def leave_family_out(dataset: Dataset, rule: TaskRule, seed: int) -> pd.DataFram
     if not tasks:
         raise FamnetError(
             f"there is no remote-homology task: one needs a family of {rule.min_test} or more "
-            f"proteins, {rule.min_train} more in its group, and another group of two or more families"
+            f"proteins, {rule.min_train} more in its group, and another group of two or more "
+            "families"
         )
     return chosen(task_table(tasks), rule)
 
