@@ -9,7 +9,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+import numpy as np
+import pandas as pd
 from common import seconds, show, workflow
+
+from famnet.sources.tables import Dataset
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -38,12 +42,33 @@ def check_counts(work: Path, mirror: str, expected: dict) -> None:
     show(rows)
 
 
+def check_other_sources(work: Path, mirror: str, expected: dict) -> None:
+    workflow(work, {"mirror": mirror, "run": ["gds", "scop167", "astral175"]}, "datasets")
+    gds = Dataset.load(work / "results/datasets/gds")
+    found = {
+        "proteins": len(gds.proteins),
+        "classes": gds.families[["supergroup", "group", "family"]].nunique().tolist(),
+        "longer_than_1000": int(gds.test_only.sum()),
+    }
+    print("gds:", found, "as expected:", found == expected["gds"])
+    for name in "scop167", "astral175":
+        tasks = pd.read_parquet(work / f"results/datasets/{name}/folds/remote.parquet")
+        part = np.where(tasks.positive, "pos-", "neg-") + np.where(tasks.test, "test", "train")
+        found = pd.crosstab(tasks.task, part).to_dict("index")
+        own = (
+            (found, expected["scop167"])
+            if name == "scop167"
+            else (set(found), set(expected["scop167"]))
+        )
+        print(f"{name}: {len(found)} tasks, as expected:", own[0] == own[1])
+
+
 def check_reruns(work: Path, mirror: str) -> None:
     config = {
         "mirror": mirror,
         "run": ["cog-100"],
         "shards": 2,
-        "datasets": {"cog-100": {"min_family_size": 50}},
+        "datasets": {"cog-100": {"min_family_size": 50, "tested_folds": 1, "timed": False}},
         "methods": {"deepfam": {"epochs": 3}, "famnet": {"epochs": 10}},
     }
     print(f"first run: {seconds(lambda: workflow(work, config)):.0f} s")
@@ -66,7 +91,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = args.work or Path(folder)
         work.mkdir(exist_ok=True)
-        check_counts(work, mirror, json.loads((args.data / "expected.json").read_text()))
+        expected = json.loads((args.data / "expected.json").read_text())
+        check_counts(work, mirror, expected)
+        check_other_sources(work, mirror, expected)
         check_reruns(work, mirror)
 
 

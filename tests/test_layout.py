@@ -5,7 +5,8 @@ import re
 from conftest import ROOT
 
 ORDER = [
-    "errors", "files", "tables", "runtime", "machine", "settings", "sequences", "kernels",
+    "errors", "startup", "files", "tables", "runtime", "machine", "settings",
+    "sequences", "kernels",
     "diamond", "sources", "splits", "profiles", "networks", "methods", "model", "annotation",
     "evaluation", "motifs", "config", "report", "costs", "commands", "jobs", "cli",
     "__init__", "__main__",

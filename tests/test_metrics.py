@@ -78,6 +78,11 @@ def test_intervals_are_binomial_for_proteins_and_wider_for_clusters():
         np.testing.assert_allclose([own.low, own.high], expected, atol=1.5 / size + 0.003)
 
 
+def test_no_error_is_no_certainty():
+    own = comparison(np.ones(60, bool), np.arange(60) // 3)[0].loc["first", "family", "accuracy"]
+    assert (own.low, own.high) == pytest.approx(tuple(stats.binomtest(20, 20).proportion_ci()))
+
+
 def test_calls_roll_up_and_the_paired_test_is_mcnemars():
     first, second = np.arange(200) >= 8, np.arange(200) < 182
     summary, families = comparison(first, np.arange(200), second=second)

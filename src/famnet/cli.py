@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from famnet import FamnetError, __version__
+from famnet.startup import collect_rarely
 
 log = logging.getLogger("famnet")
 
@@ -169,6 +170,7 @@ def main() -> int:
     if sys.argv[1:2] == ["workflow"]:
         os.execv(sys.executable, _snakemake(sys.argv[2:]))
     args = _parser().parse_args()
+    collect_rarely()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

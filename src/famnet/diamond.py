@@ -43,7 +43,7 @@ def _run(folder: Path, *arguments: object) -> None:
 def _write(path: Path, sequences: Packed) -> None:
     """DIAMOND refuses a file over one protein that spells DNA. A final X aligns to nothing."""
     with path.open("w") as file:
-        for row in np.flatnonzero(sequences.lengths):
+        for row in np.flatnonzero(sequences.lengths).tolist():
             text = sequences.text(row)
             file.write(f">{row}\n{text}{'X' * only_nucleotide_letters(text)}\n")
 

@@ -28,6 +28,7 @@ from famnet.runtime import log, pick_device, usable_threads
 from famnet.sequences.packed import Packed
 from famnet.sources.tables import Dataset, read_columns
 from famnet.splits.folds import tested_in
+from famnet.startup import collect_rarely
 
 STATE = Path(".snakemake")
 MOST_MONITORED = 20_000
@@ -169,6 +170,7 @@ def job(snakemake: Any) -> Iterator[Job]:
     """Log the job, end a user's error in one line, and record what it used beside its log."""
     name, path = " ".join([snakemake.rule, *snakemake.wildcards]), Path(snakemake.log[0])
     started = time.perf_counter()
+    collect_rarely()
     with ExitStack() as stack:
         try:
             file = stack.enter_context(path.open("wb", buffering=0))
@@ -183,6 +185,7 @@ def job(snakemake: Any) -> Iterator[Job]:
                     log.info(f"CUDA_VISIBLE_DEVICES={chosen}")
             yield own
             used = {"seconds": time.perf_counter() - started, "peak_mb": machine.peak_megabytes()}
+            used["total_cpu_seconds"] = machine.cpu_seconds()
             path.with_suffix(".json").write_text(json.dumps(own.usage | used))
         except (FamnetError, OSError) as error:
             log.error(f"error: {error}")

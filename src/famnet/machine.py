@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+OWNERS = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
 MOST_SHARING = 64  # jobs on one GPU
 
 
@@ -22,12 +23,11 @@ def processor() -> str:
 
 def cpu_seconds() -> float:
     """Of all threads, and of the programs that this process has waited for."""
-    return sum(os.times()[:4])
+    return sum(sum(resource.getrusage(owner)[:2]) for owner in OWNERS)
 
 
 def peak_megabytes() -> float:
-    owners = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-    peak = max(resource.getrusage(owner).ru_maxrss for owner in owners)
+    peak = max(resource.getrusage(owner).ru_maxrss for owner in OWNERS)
     return peak / 1024 ** (2 if sys.platform == "darwin" else 1)
 
 

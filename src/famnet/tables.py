@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from famnet.files import StrPath, staged
 
-Table = pd.DataFrame | pa.Table
+Table: TypeAlias = pd.DataFrame | pa.Table
 _FORMULA = r"^([=+@-].)"
 _TEXT = pa.large_string()
 
@@ -50,7 +50,7 @@ def _write_text(chunks: Iterable[Table], file: IO[bytes], separator: str) -> Non
         if not number:
             header = _cells(pa.array(chunk.column_names), separator).tolist()
             file.write(f"{separator.join(header)}\n".encode())
-        for batch in filter(len, chunk.to_batches()):
+        for batch in (batch for batch in chunk.to_batches() if len(batch)):
             lines = _joined(
                 [_joined([_cells(own, separator) for own in batch.columns], separator), ""], "\n"
             )

@@ -16,16 +16,11 @@ class Tally:
         self._called = np.zeros(len(families), np.int64)
 
     def add(self, table: pa.Table) -> None:
-        samples, found = (
-            table["sample"].combine_chunks().dictionary_encode(),
-            table["found"].combine_chunks(),
-        )
-        rows = np.array([self._rows[name] for name in samples.dictionary.tolist()], int)[
-            samples.indices
-        ]
-        np.add.at(
-            self._statuses, (rows, pc.index_in(table["status"], pa.array(STATUSES)).to_numpy()), 1
-        )
+        samples = table["sample"].combine_chunks().dictionary_encode()
+        own_rows = np.array([self._rows[name] for name in samples.dictionary.tolist()], int)
+        rows, found = own_rows[samples.indices.to_numpy()], table["found"].combine_chunks()
+        statuses = pc.index_in(table["status"], pa.array(STATUSES)).to_numpy()
+        np.add.at(self._statuses, (rows, statuses), 1)
         owners, families = pc.list_parent_indices(found).to_numpy(), found.flatten().to_numpy()
         np.add.at(self._found, (rows[owners], families), 1)
         np.add.at(self._called, families[np.diff(owners, prepend=-1) > 0], 1)

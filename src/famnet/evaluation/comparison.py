@@ -133,9 +133,14 @@ class Comparison:
         units = resampling.unit_sums(joined, self.tested.unit.to_numpy())
         resamples = pd.concat(map(scores, resampling.resampled(units, self.seed)))
         whole = scores(totals.sum(0, keepdims=True)).iloc[0]
+        among = {"accuracy": self.member} | {k: v[1] for k, v in self._shares(method).items()}
+        trials = {metric: self.tested.unit[own].nunique() for metric, own in among.items()}
+        bounds = {
+            key: resampling.interval(own, trials.get(key[1], 0)) for key, own in resamples.items()
+        }
         return (
             [(method, fold, *key, v) for fold, own in by_fold.iterrows() for key, v in own.items()],
-            [(method, *key, v, *resampling.interval(resamples[key])) for key, v in whole.items()],
+            [(method, *key, v, *bounds[key]) for key, v in whole.items()],
         )
 
     @cached_property

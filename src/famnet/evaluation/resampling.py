@@ -7,6 +7,7 @@ from scipy import sparse
 
 RESAMPLES, FLIPS = 1000, 9999
 AT_ONCE = 20
+TAIL = 0.025
 
 
 def unit_sums(values: sparse.csr_array, units: np.ndarray) -> sparse.csr_array:
@@ -24,9 +25,15 @@ def resampled(sums: sparse.csr_array, seed: int) -> Iterator[np.ndarray]:
         yield (sums.T @ np.array(draws, float).T).T
 
 
-def interval(values: np.ndarray) -> tuple[float, float]:
-    low, high = np.quantile(values, [0.025, 0.975])
-    return low, high
+def interval(values: np.ndarray, trials: int = 0) -> tuple[float, float]:
+    """The middle 95% of resampled values. If they are all equal, that says nothing; but a share of
+    none or all in so many `trials` has Clopper and Pearson's exact bound."""
+    low, high = np.quantile(values, [TAIL, 1 - TAIL])
+    if np.ptp(values) > 0:
+        return low, high
+    if trials and low in (0, 1):
+        return (TAIL ** (1 / trials), 1) if low else (0, 1 - TAIL ** (1 / trials))
+    return np.nan, np.nan
 
 
 def paired_p(differences: np.ndarray, seed: int) -> float:

@@ -2,7 +2,6 @@
 
 import json
 import mmap
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import safetensors.numpy
+from zlib_ng.zlib_ng import crc32  # several times as fast as zlib's
 
 from famnet import __version__
 from famnet.errors import FamnetError
@@ -58,7 +58,7 @@ def _mapped(path: Path, checksum: int) -> Any:
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as file:
             content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if zlib.crc32(content) == checksum:
+        if crc32(content) == checksum:
             return content
     raise FamnetError(f"{path} is missing, cut short or changed; copy or train the model again")
 
@@ -76,7 +76,7 @@ class Stored:
             contents[PROFILES] = self.profiles
         if self.network is not None:
             contents[NETWORK] = safetensors.numpy.save(self.network)
-        checksums = {name: zlib.crc32(content) for name, content in contents.items()}
+        checksums = {name: crc32(content) for name, content in contents.items()}
         info = {"format": FORMAT, "famnet": __version__, **self.info, "crc32": checksums}
         contents[INFO] = json.dumps(info, indent=1).encode()
         with staged(folder) as new:

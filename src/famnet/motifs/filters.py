@@ -51,9 +51,8 @@ class Filters:
     def _best(self, sequences: Packed) -> tuple[np.ndarray, np.ndarray]:
         import torch
 
-        best, start = self._kernel.scan(
-            *map(torch.from_numpy, (sequences.codes, sequences.offsets)), True
-        )
+        codes, offsets = map(torch.from_numpy, (sequences.codes, sequences.offsets))
+        best, start = self._kernel.scan(codes, offsets, locate=True)
         return (best + self._shift).flatten(1).relu().numpy(), start.flatten(1).numpy()
 
     def scan(self, sequences: Packed, rng: np.random.Generator) -> Scan:

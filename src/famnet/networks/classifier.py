@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from famnet.networks.checkpoint import Checkpoint
 from famnet.networks.examples import Examples
@@ -46,9 +47,8 @@ def batches(sequences: Packed, device: torch.device) -> Iterator[tuple[slice, Te
 
 def pattern(pooled: Tensor, mean: Tensor) -> Tensor:
     """Which filters stand out, whatever the protein's length adds to all of them."""
-    centred = pooled - mean
-    centred -= centred.mean(1, keepdim=True)
-    return centred.div_(centred.norm(dim=1, keepdim=True).clamp_min(1e-6))
+    standardised = torch.layer_norm(pooled - mean, mean.shape, eps=1e-15)
+    return standardised.mul_(len(mean) ** -0.5)  # to a length of 1
 
 
 def _signatures(read: Reader, examples: Examples, length: int, device: torch.device) -> dict:
@@ -88,9 +88,18 @@ def fit(
     return arrays | _signatures(trainer.network.reader(), examples, settings.length, trainer.device)
 
 
+class _Uninitialised(TorchFunctionMode):
+    """Skips the drawing of weights that are about to be replaced."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.__name__.endswith(("uniform_", "normal_")):
+            return args[0] if args else kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
 def restored(build: Callable[[], Any], arrays: dict[str, np.ndarray], device: str) -> Any:
     """The layers that `build` makes, with their trained weights."""
-    with torch.random.fork_rng([]):
+    with torch.random.fork_rng([]), _Uninitialised():
         network = build()
     state = {name: torch.from_numpy(arrays[f"network.{name}"]) for name in network.state_dict()}
     network.load_state_dict(state, assign=True)
@@ -119,7 +128,9 @@ class Classifier:
         cls, arrays: dict[str, np.ndarray], settings: TrainingSettings, device: str
     ) -> "Classifier":
         """From what `fit` gave."""
-        mean, signatures = (torch.from_numpy(arrays[k]).to(device) for k in ("mean", "signatures"))
+        mean, signatures = (
+            torch.from_numpy(arrays[k]).to(device).float() for k in ("mean", "signatures")
+        )
         outputs = len(signatures) + (settings.decoys > 0)
         network = restored(
             lambda: settings.network(outputs, np.zeros(len(LETTERS))), arrays, device
@@ -131,19 +142,19 @@ class Classifier:
     def _read_windows(self, windows: Packed, hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`log_p`, and the likeliest family's log probability, logit and resemblance."""
         log_p = np.empty((len(windows), self.families), np.float32)
-        measures = np.empty((3, len(windows)), np.float32)
+        measures = np.zeros((3, len(windows)), np.float32)
         for own, codes, offsets in batches(windows, self.device):
             pooled, logits = self._read(codes, offsets)
             if len(rows := np.flatnonzero(hidden[own] >= 0)):
                 logits[rows, hidden[own][rows]] = NEVER
-            logit, best = logits[:, : self.families].max(1)
-            resemblance = torch.zeros_like(logit)
+            own_log_p = logits.log_softmax(1)[:, : self.families]
+            torch.from_numpy(log_p[own]).copy_(own_log_p)
+            best = torch.from_numpy(log_p[own].argmax(1)[:, None]).to(self.device)
+            measures[:2, own] = [x.gather(1, best)[:, 0].cpu() for x in (own_log_p, logits)]
             if self.signatures:
                 mean, signatures = self.signatures
-                resemblance = pattern(pooled, mean).mul_(signatures[best]).sum(1)
-            total = logits.logsumexp(1)
-            log_p[own] = (logits[:, : self.families] - total[:, None]).cpu().numpy()
-            measures[:, own] = torch.stack([logit - total, logit, resemblance]).cpu().numpy()
+                alike = pattern(pooled, mean).mul_(signatures.index_select(0, best[:, 0]))
+                measures[2, own] = alike.sum(1).cpu()
         return log_p, measures
 
     def read(self, sequences: Packed, hidden: np.ndarray | None = None) -> Reading:

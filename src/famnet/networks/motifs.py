@@ -157,5 +157,5 @@ class Literal(Padded):
                 norm.bias,
             )
             tables.append(self.encoding @ weight.permute(2, 1, 0))
-            shifts.append(shift)
+            shifts.append(shift.data)
         return torch.cat(tables), torch.stack(shifts)

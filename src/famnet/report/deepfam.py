@@ -24,27 +24,22 @@ MIRRORED = (
 )
 
 
+def _quoted(values: tuple[float, ...]) -> list[Cell]:
+    return [Cell(f"{value:.2f}") for value in values]
+
+
 def _accuracies(results: Results, dataset: str) -> Block:
     own, scores = results.config.dataset(dataset), results.scores(dataset, "random")
     names = LEVELS.get(own.source, LEVELS[""])
     levels = [level for level in names if level in scores.index]
     paper = published.accuracies(own.source, results.counts(dataset), own.folds)
 
-    def quoted(values: tuple[float, ...] | None) -> list[Cell]:
-        return (
-            [Cell(f"{value:.2f}") for value in values] if values else [Cell("")] * len(paper.levels)
-        )  # type: ignore[union-attr]
-
     rows = []
     for method in results.config.methods_of(dataset):
-        ours = [with_interval(scores.loc[level, "accuracy", method], 100, 2) for level in levels]
-        rows.append(
-            [
-                results.name_cell(method),
-                *ours,
-                *(quoted(paper.methods.get(method)) if paper else []),
-            ]
-        )
+        row = [with_interval(scores.loc[level, "accuracy", method], 100, 2) for level in levels]
+        if paper:
+            row += _quoted(paper.methods.get(method, ())) or [Cell("")] * len(paper.levels)
+        rows.append([results.name_cell(method), *row])
     header = ["Method", *(names[level] for level in levels)]
     caption = "Accuracy (%) on random folds, with 95% intervals."
     if len(levels) > 1:
@@ -59,7 +54,7 @@ def _accuracies(results: Results, dataset: str) -> Block:
     if paper:
         header += [f"Quoted: {names[level].lower()}" for level in paper.levels]
         for name, values in paper.others.items():
-            rows.append([Cell(f"{name} (quoted)"), *[Cell("")] * len(levels), *quoted(values)])
+            rows.append([Cell(f"{name} (quoted)"), *[Cell("")] * len(levels), *_quoted(values)])
         caption += (
             f" Quoted columns are from {paper.table} of {published.DEEPFAM}, not measured here"
         )

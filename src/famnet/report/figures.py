@@ -26,6 +26,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 10,
+    "axes.titlepad": 10,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e8ebef",

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
@@ -22,7 +23,7 @@ def _glyph(letter: str) -> str:
     path = TextPath((0, 0), letter, 100, FontProperties(family="DejaVu Sans", weight="bold"))
     box, outline = path.get_extents(), []
     for polygon in path.to_polygons():
-        x, y = ((polygon - box.min) / box.size * 100).T
+        x, y = ((np.asarray(polygon) - box.min) / box.size * 100).T
         x = 35 + x * 0.3 if letter == "I" else 3 + x * 0.94
         outline.append(
             "M" + " ".join(f"{a:.0f} {100 - b:.0f}" for a, b in zip(x, y, strict=True)) + "z"

@@ -41,13 +41,16 @@ def finding(results: Results) -> str:
 
 def with_interval(row: pd.Series, scale: int, digits: int, strong: bool = False) -> Cell:
     value, low, high = (f"{scale * row[key]:.{digits}f}" for key in ("value", "low", "high"))
-    return Cell(value, f"{low}–{high}", strong)
+    return Cell(value, "" if pd.isna(row.low) else f"{low}–{high}", strong)
 
 
 def _against_speed(results: Results, dataset: str, split: str, numbers: pd.DataFrame) -> Picture:
     def draw(axes: Axes) -> None:
         for method, own in numbers.iterrows():
             style = results.style(str(method))
+            if pd.isna(own.speed):
+                axes.axhline(100 * own.value, linestyle="--", clip_on=False, **style)
+                continue
             axes.plot(own.speed, 100 * own.value, "o", markersize=7, clip_on=False, **style)
             axes.vlines(own.speed, 100 * own.low, 100 * own.high, style["color"])
         axes.set(xlabel="Proteins per second on one core", ylabel="Top-1 accuracy (%)")
@@ -76,7 +79,9 @@ def _caption(results: Results, dataset: str, split: str, units: int) -> str:
 def overview(results: Results) -> Iterator[Block]:
     for place, (dataset, split) in enumerate(results.compared("cluster", "random", "open")):
         scores, costs = results.scores(dataset, split).loc["family"], results.costs(dataset, split)
-        accuracy = scores.loc["accuracy"].sort_values("value", ascending=False, kind="stable")
+        accuracy = scores.loc["accuracy"].sort_values(
+            ["value", "p"], ascending=False, na_position="first"
+        )
         rows = [
             [
                 results.name_cell(method),
@@ -89,12 +94,13 @@ def overview(results: Results) -> Iterator[Block]:
                 Cell(rounded(costs.speed[method])),
                 Cell(
                     rounded(costs.training_mb[method]),
-                    f"{rounded(costs.calling_mb[method])} to predict",
+                    f"{rounded(costs.calling_mb[method])} to predict"
+                    * pd.notna(costs.calling_mb[method]),
                 ),
             ]
             for method, own in accuracy.iterrows()
         ]
-        timed = accuracy[["value", "low", "high"]].join(costs.speed).dropna()
+        timed = accuracy[["value", "low", "high"]].join(costs.speed)
         caption = _caption(results, dataset, split, int(accuracy.units.iloc[0]))
         if place == 0:
             caption += (
@@ -103,7 +109,8 @@ def overview(results: Results) -> Iterator[Block]:
                 "Training is the sum of one fold's jobs, which may have shared their cores. Speed "
                 "is per second of one CPU core, on the test folds, with the model loaded."
             )
-        if len(timed):
+        if drawn := timed.speed.notna().any():
             caption += " In the plot, up and to the right is better."
-        pictures = [_against_speed(results, dataset, split, timed)] if len(timed) else []
+            caption += " A line is a method of unknown speed." * bool(timed.speed.isna().any())
+        pictures = [_against_speed(results, dataset, split, timed)] if drawn else []
         yield Block(f"{dataset}, {split} folds", caption, HEADER, rows, pictures)

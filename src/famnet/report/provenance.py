@@ -70,7 +70,8 @@ def _loss(
         for (method, _, curve), own in table.groupby(["method", "model", "curve"], sort=False):
             label = results.title(method) + ("" if curve == "loss" else ", held out")
             own, look = own.iloc[:: 1 + len(own) // MOST_POINTS], "-" if curve == "loss" else "--"
-            style = results.style(method) | {"label": None if label in labelled else label}
+            style = results.style(method)
+            style["label"] = None if label in labelled else label
             axes.plot(
                 100 * own.epoch / own.epoch.max(),
                 own.loss.clip(1e-4),

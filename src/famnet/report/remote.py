@@ -70,7 +70,7 @@ def _exceeding(results: Results, dataset: str, tasks: pd.DataFrame, metric: str)
     count = tasks.task.nunique()
     return picture(
         f"{metric}.{dataset}.{count}",
-        f"{dataset}, {count} tasks",
+        f"{dataset}, {count} task{'s' * (count > 1)}",
         tasks[["method", "task", metric]],
         draw,
     )

@@ -45,7 +45,7 @@ def read_benchmark(path: Path) -> Dataset:
     """Each sequence is stored once. A homolog that was added to training has no family."""
     row_of_entry: dict[tuple[str, str], int] = {}
     row_of_sequence: dict[str, int] = {}
-    names, families = [], []
+    names, families = list[str](), list[str]()
     parts = defaultdict[str, dict](dict)
     for member, content in tar_texts(path, _PART):
         rows = []
