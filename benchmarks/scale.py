@@ -25,7 +25,9 @@ def full_size(mirror: Path, work: Path) -> None:
     print(f"planning the default run: {seconds(lambda: workflow(work, {}, '--dry-run')):.1f} s")
     taken = seconds(lambda: workflow(work, config, "datasets"))
     print(f"three datasets and their folds: {taken:.0f} s", flush=True)
-    workflow(work, config, "results/predictions/cog-100/deepfam/random/0.parquet")
+    largest = {"methods": ["deepfam"], "tested_folds": 1, "timed": False}
+    workflow(work, config | {"run": COGS[-1:], "datasets": {COGS[-1]: largest}})
+    print(f"report: {(work / 'results/report.html').stat().st_size / 1e6:.2f} MB")
     show(usage(work).reset_index(names="rule").to_dict("records"), 0)
     for path in sorted((work / "results").glob("[dsm]*/*")):
         print(

@@ -143,9 +143,10 @@ class Annotator(Model):
         evidence = pa.array(EVIDENCE_NAMES, _TEXT).take(matches["evidence"].copy())
         matches[~assigned] = no_matches(1)
         called, unaligned = matches["family"].copy(), matches["evidence"] != HMMER
-        others, names = [None] * len(records), self.families.family
+        others: list[str | None] = [None] * len(records)
+        names = self.families.family
         for row, hits in also.items():
-            others[row] = ";".join(f"{names[f]}:{start + 1}-{stop}" for f, start, stop in hits)  # type: ignore[call-overload]
+            others[row] = ";".join(f"{names[f]}:{start + 1}-{stop}" for f, start, stop in hits)
         evalues = matches["evalue"].copy()
         known = ~np.isnan(evalues)
         evalues[known] = [float(f"{value:.2g}") for value in evalues[known].tolist()]

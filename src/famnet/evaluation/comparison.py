@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ def tested_proteins(
 
 def _bin_names(by: str) -> list[str]:
     edges = STRATA[by]
-    names = [f"{low}–{high - 1}" for low, high in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+    names = [f"{low}–{high - 1}" for low, high in pairwise(edges)]
     names.append(f"{edges[-1]}+")
     return ["no hit", f"< {edges[2]}", *names[2:]] if by == "identity" else names
 
@@ -80,13 +81,10 @@ class Comparison:
     def _levels(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each family's class at each level, and -1 last, for no hit."""
         for level in LEVELS:
-            if level in self.families and self.families[level].nunique() > 1:
-                names = self.families[level].where(
-                    lambda own: own != "", "\t" + self.families.family
-                )
-                yield level, np.append(pd.factorize(names)[0], -1)
-            elif level == "family":
-                yield level, np.array([0, -1])
+            names = self.families.get(level)
+            if level == "family" or (names is not None and names.nunique() > 1):
+                orphans = "\t" + self.families.family  # a family with no parent is its own
+                yield level, np.append(pd.factorize(names.where(names != "", orphans))[0], -1)
 
     def _shares(self, method: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Metrics that are the share of some proteins among others."""

@@ -10,7 +10,7 @@ import pandas as pd
 from famnet.diamond import Database, Sensitivity, find_diamond
 from famnet.methods.base import Arrays, Calls, Cost, Lesson, Method, Parts, Scored
 from famnet.methods.evidence import best_of, complexity, ranked, without
-from famnet.profiles.library import DIAMOND, no_matches
+from famnet.profiles.library import DIAMOND, MATCH, no_matches
 from famnet.sequences.packed import Packed
 from famnet.settings import Settings
 from famnet.splits.tasks import Task
@@ -40,7 +40,7 @@ class BestHit(Method):
     @staticmethod
     def departures(settings: BestHitSettings) -> str:
         return (
-            f"in neither paper. DIAMOND in its {settings.sensitivity} mode, at its default "
+            f"In neither paper. DIAMOND in its {settings.sensitivity} mode, at its default "
             f"e-value; the top five are the families among its {HITS} best hits."
         )
 
@@ -90,7 +90,7 @@ class BestHit(Method):
         matches = no_matches((len(sequences), MOST_FAMILIES))
         places = hits["query"].to_numpy(), hits.groupby("query").cumcount().to_numpy()
         for name, values in hits.assign(start=hits.start - 1, evidence=DIAMOND).items():
-            if name in matches.dtype.fields:  # type: ignore[operator]
+            if name in (MATCH.names or ()):
                 matches[name][places] = values
         matches = without(matches, hidden)
         best, margin = best_of(matches, matches["bits"])

@@ -46,7 +46,7 @@ class ConvRes(NetworkMethod):
     def departures(settings: ConvResSettings) -> str:
         varied = settings.substitutions or settings.crops
         return (
-            "the paper leaves open the scaling of the properties (standardised here), the filters "
+            "The paper leaves open the scaling of the properties (standardised here), the filters "
             f"of each width ({settings.filters}), the optimiser (Adam, with a {settings.schedule} "
             f"rate) and the batch ({settings.batch_size}). In a task, positives are drawn as often "
             "as negatives."

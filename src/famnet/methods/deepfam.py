@@ -12,7 +12,7 @@ class DeepFam(NetworkMethod):
 
     @staticmethod
     def departures(settings: MotifSettings) -> str:
-        loss = "the loss is softmax cross-entropy, as in the authors' code, not Eq. 9."
+        loss = "The loss is softmax cross-entropy, as in the authors' code, not Eq. 9."
         if settings.literal:
             return loss
         return (

@@ -41,7 +41,7 @@ class Esm(NetworkMethod):
     @staticmethod
     def departures(settings: EsmSettings) -> str:
         return (
-            f"in neither paper. A linear head on {settings.model}, which is frozen. Its "
+            f"In neither paper. A linear head on {settings.model}, which is frozen. Its "
             "pre-training on UniRef saw these sequences or their close relatives, without labels. "
             "In a task, the embeddings are whitened within the training proteins' superfamilies."
         )

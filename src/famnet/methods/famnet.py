@@ -70,7 +70,7 @@ class Famnet(NetworkMethod):
 
     @staticmethod
     def departures(settings: FamnetSettings) -> str:
-        return "not in the paper. A network shortlists families, and their profiles decide."
+        return "In neither paper. A network shortlists families, and their profiles decide."
 
     @classmethod
     def require(cls, settings: FamnetSettings) -> None:

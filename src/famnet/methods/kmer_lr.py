@@ -47,7 +47,7 @@ class KmerRegression(NetworkMethod):
         counts = "counts, as in the authors' code, not Eq. 10's frequencies"
         features = counts if settings.features == "counts" else "Eq. 10's frequencies"
         return (
-            f"the features are {settings.k}-mer {features}, and B, Z, J, U and O count as X. L2 is "
+            f"The features are {settings.k}-mer {features}, and B, Z, J, U and O count as X. L2 is "
             f"{settings.l2:g} (the paper's is 0.0005), and the schedule is {settings.schedule}."
         )
 

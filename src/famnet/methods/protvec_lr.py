@@ -39,7 +39,7 @@ class ProtVecRegression(NetworkMethod):
     @staticmethod
     def departures(settings: ProtVecSettings) -> str:
         return (
-            "the sums are whitened, which leaves the model linear and lets it converge. L2 "
+            "The sums are whitened, which leaves the model linear and lets it converge. L2 "
             f"({settings.l2:g}) acts on the whitened features, and the schedule is "
             f"{settings.schedule}."
         )

@@ -6,6 +6,7 @@ import subprocess
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
@@ -47,11 +48,11 @@ def _from_text(text: str) -> list[tuple[np.ndarray, float]]:
 
 
 def _from_xml(text: str) -> list[tuple[np.ndarray, float]]:
-    from xml.etree.ElementTree import fromstring
-
-    def matrix(motif: object) -> np.ndarray:
-        columns = motif.iterfind("probabilities/alphabet_matrix/alphabet_array")  # type: ignore[attr-defined]
-        return np.array([[float(value.text) for value in column] for column in columns], ndmin=2)
+    def matrix(motif: Element) -> np.ndarray:
+        columns = motif.iterfind("probabilities/alphabet_matrix/alphabet_array")
+        return np.array(
+            [[float(value.text or "") for value in column] for column in columns], ndmin=2
+        )
 
     return [(matrix(own), float(own.attrib["sites"])) for own in fromstring(text).iter("motif")]
 

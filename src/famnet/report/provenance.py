@@ -1,4 +1,4 @@
-"""How the results came about: data, training, settings, versions and hardware."""
+"""How the results came about: methods, settings, versions, hardware and checksums."""
 
 import hashlib
 import json
@@ -11,101 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from famnet import __version__
-from famnet.config import PAPERS_NETWORK, REMOTE
-from famnet.model.store import read_info
-from famnet.report import published
-from famnet.report.blocks import Block, Cell, Picture
-from famnet.report.figures import logarithmic, picture
+from famnet.config import REMOTE
+from famnet.report.blocks import Block
 from famnet.report.results import Results
 from famnet.sources.releases import files_of
 
-LIBRARIES = (
-    "snakemake",
-    "torch",
-    "pyhmmer",
-    "kalign-python",
-    "numba",
-    "numpy",
-    "pandas",
-    "transformers",
-)
-MOST_POINTS = 200  # of one curve that are drawn
-
-
-def data(results: Results) -> Iterator[Block]:
-    for name, own in results.config.running.items():
-        quoted, rows = published.COUNTS.get(own.source, {}), []
-        for step in results.counts(name):
-            comparable = "size" not in step["step"] or own.max_length == published.MAX_LENGTH
-            paper = quoted.get(step["step"] if comparable else "", (None, None)) if quoted else ()
-            values = step["proteins"], step["families"], *paper
-            rows.append(
-                [Cell(step["step"]), *(Cell("" if v is None else f"{v:,}") for v in values)]
-            )
-        header = ["Proteins kept", "Proteins", "Families", "Paper's proteins", "Paper's families"]
-        mirrored = ", from a mirror" if results.config.mirror and own.source != "files" else ""
-        caption = f"What is left after each filter. Source: {own.source}{mirrored}."
-        yield Block(name, caption, header[: len(rows[0])], rows)
-
-
-def _loss(
-    results: Results, name: str, title: str, models: list[tuple[str, str]]
-) -> Iterator[Picture]:
-    """From (method, model directory)."""
-    rows = [
-        (method, model, curve, epoch, value)
-        for model, (method, folder) in enumerate(models)
-        for curve, values in read_info(folder).items()
-        if curve.endswith("loss")
-        for epoch, value in enumerate(values, 1)
-    ]
-    table = pd.DataFrame(rows, columns=["method", "model", "curve", "epoch", "loss"])
-
-    def draw(axes: Axes) -> None:
-        labelled = set()
-        for (method, _, curve), own in table.groupby(["method", "model", "curve"], sort=False):
-            label = results.title(method) + ("" if curve == "loss" else ", held out")
-            own, look = own.iloc[:: 1 + len(own) // MOST_POINTS], "-" if curve == "loss" else "--"
-            style = results.style(method)
-            style["label"] = None if label in labelled else label
-            axes.plot(
-                100 * own.epoch / own.epoch.max(),
-                own.loss.clip(1e-4),
-                look + "." * (len(own) < 10),
-                linewidth=1,
-                **style,
-            )
-            labelled.add(label)
-        axes.set(xlabel="Training done (%)", ylabel="Cross-entropy", xlim=(0, 101))
-        axes.xaxis.set_major_locator(MaxNLocator(5))
-        logarithmic(axes, "y")
-
-    if rows:
-        yield picture(f"loss.{name}", title, table, draw)
-
-
-def losses(results: Results) -> Iterator[Block]:
-    pictures: list[Picture] = []
-    for dataset, split in results.compared("cluster", "random", "open"):
-        jobs = (job[2:] for job in results.jobs if tuple(job[:2]) == (dataset, split))
-        models = [(method, fold["model"]) for method, folds in jobs for fold in folds]
-        pictures += _loss(results, f"{dataset}.{split}", f"{dataset}, {split} folds", models)
-    for dataset in (name for name, own in results.config.running.items() if own.motifs):
-        model = str(results.folder / "models" / dataset / PAPERS_NETWORK / "holdout/0")
-        pictures += _loss(
-            results, f"{dataset}.holdout", f"{dataset}, for motifs", [(PAPERS_NETWORK, model)]
-        )
-    if pictures:
-        caption = (
-            "Mean loss in each epoch, one line for each fold. A curve that still falls steeply "
-            "wants more epochs. Methods that vary their examples have harder batches, so heights "
-            "do not compare."
-        )
-        yield Block("", caption, pictures=pictures)
+LIBRARIES = "snakemake", "torch", "pyhmmer", "kalign-python", "numba", "numpy", "transformers"
 
 
 def _pairs(values: dict[str, Any]) -> str:
@@ -177,17 +90,9 @@ def provenance(results: Results) -> Iterator[Block]:
         kind, own = config.kind(method), config.checked_settings(method)
         defaults, text = asdict(kind.Settings()), kind.departures(own)
         changed = {key: value for key, value in asdict(own).items() if value != defaults[key]}
-        text = (
-            text[0].upper() + text[1:]
-            if text.split()[0].islower() and not text.startswith("py")
-            else text
-        )
-        departures.append(
-            (
-                results.title(method),
-                text + (f" Changed for this run: {_pairs(changed)}." if changed else ""),
-            )
-        )
+        if changed:
+            text += f" Changed for this run: {_pairs(changed)}."
+        departures.append((results.title(method), text))
         settings.append((results.title(method), _pairs(asdict(own))))
     held_out = (
         "Up to a tenth of each training fold (at most 1,000 proteins, or one per family) is kept "

@@ -35,8 +35,10 @@ class Accuracies(NamedTuple):
 
 def _cog(least: int, *values: float) -> Accuracies:
     names = "deepfam", "phmm", "kmer_lr", "protvec_lr"
-    methods = {name: (value,) for name, value in zip(names, values, strict=True)}
-    return Accuracies("cog2014", f"family size >= {least}", 3, "Table 2", ("family",), methods)  # type: ignore[arg-type]
+    methods: dict[str, tuple[float, ...]] = {
+        name: (value,) for name, value in zip(names, values, strict=True)
+    }
+    return Accuracies("cog2014", f"family size >= {least}", 3, "Table 2", ("family",), methods)
 
 
 ACCURACIES = [

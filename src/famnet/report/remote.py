@@ -1,7 +1,6 @@
 """Remote homology: the ConvRes paper's figures, from this run."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,11 @@ from famnet.report.results import Results
 from famnet.sources.releases import BENCHMARK
 
 NAMES = {"roc": "ROC", "roc50": "ROC50"}
+
+
+def _is_benchmark(results: Results, dataset: str) -> bool:
+    tasks = results.table(dataset, REMOTE, "tasks").task.nunique()
+    return results.config.dataset(dataset).source == BENCHMARK and tasks == published.TASKS
 
 
 def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataFrame) -> Block:
@@ -41,14 +45,13 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
         "on the tasks that both ran, with Holm's correction. Seconds are for training and scoring."
     )
     config = results.config
-    for method in (
-        m for m in methods if not config.external(m) and "embed" in config.kind(m).stages
-    ):
+    own_methods = [method for method in methods if not config.external(method)]
+    for method in (method for method in own_methods if "embed" in config.kind(method).stages):
         caption += (
             f" The pre-training of {results.title(method)} saw these sequences, without their "
             "labels; its seconds leave out embedding them."
         )
-    if config.dataset(dataset).source == BENCHMARK and tasks.task.nunique() == published.TASKS:
+    if _is_benchmark(results, dataset):
         for name, (roc, roc50) in published.REMOTE.items():
             texts = f"{name} (quoted)", str(published.TASKS), f"{roc:.3f}", "", f"{roc50:.3f}"
             rows.append([Cell(text) for text in texts] + [Cell("")] * (len(header) - len(texts)))
@@ -80,7 +83,7 @@ def _times(results: Results, dataset: str, tasks: pd.DataFrame) -> Block:
     def draw(axes: Axes) -> None:
         for method, own in tasks.groupby("method", sort=False):
             axes.plot(
-                own.task.map(partial(np.searchsorted, names)),
+                np.searchsorted(names, own.task),
                 own.seconds,
                 "o",
                 **results.style(method),
@@ -98,10 +101,7 @@ def _times(results: Results, dataset: str, tasks: pd.DataFrame) -> Block:
         "Time to train and score each task; lower is better. Tasks that share a GPU share their "
         "time."
     )
-    if (
-        results.config.dataset(dataset).source == BENCHMARK
-        and len(results.table(dataset, REMOTE, "tasks").task.unique()) == published.TASKS
-    ):
+    if _is_benchmark(results, dataset):
         caption += f" On its own hardware, the paper reports {quoted}."
     drawn = picture(
         f"task-time.{dataset}", dataset, tasks[["method", "task", "seconds"]], draw, 3.8

@@ -44,6 +44,9 @@ class Results:
             .sort_index()
         )
 
+    def jobs_by_method(self, dataset: str, split: str) -> dict[str, list[dict[str, Any]]]:
+        return {job[2]: job[3] for job in self.jobs if tuple(job[:2]) == (dataset, split)}
+
     def counts(self, dataset: str) -> list[dict[str, Any]]:
         return json.loads((self.folder / "datasets" / dataset / "counts.json").read_text())
 
@@ -76,7 +79,7 @@ class Results:
     def costs(self, dataset: str, split: str) -> pd.DataFrame:
         """By method: seconds to train a fold, proteins per second of one core, and peak MB."""
         rows = {}
-        for method, folds in (job[2:] for job in self.jobs if tuple(job[:2]) == (dataset, split)):
+        for method, folds in self.jobs_by_method(dataset, split).items():
             training, calling = (
                 self.usage([log for fold in folds for log in fold[kind]])
                 for kind in ("training", "calling")

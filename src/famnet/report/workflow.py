@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
-from famnet.report import analyses, provenance
+from famnet.report import analyses
+from famnet.report.counts import counts
 from famnet.report.deepfam import deepfam_paper
+from famnet.report.losses import losses
 from famnet.report.motifs import motifs
 from famnet.report.overview import finding, overview
 from famnet.report.pages import render, save_figures
+from famnet.report.provenance import provenance
 from famnet.report.remote import remote_homology
 from famnet.report.results import Results
 
@@ -14,13 +17,13 @@ SECTIONS = {
     "Methods compared": overview,
     "As in the DeepFam paper": deepfam_paper,
     "Remote homology": remote_homology,
-    "Data": provenance.data,
+    "Data": counts,
     "Where methods fail": analyses.strata,
     "Unknown families": analyses.outsiders,
     "Families": analyses.families,
-    "Training loss": provenance.losses,
+    "Training loss": losses,
     "Motifs": motifs,
-    "Provenance": provenance.provenance,
+    "Provenance": provenance,
 }
 
 

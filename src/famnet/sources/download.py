@@ -139,8 +139,8 @@ def download(url: str, target: Path, checksum: str | None = None, advice: str = 
     try:
         retrying(_attempt, url, part, target.name, checksum)
     except (_Transient, FamnetError, OSError) as error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            raise FamnetError(f"cannot write {target}: {error.strerror}") from None  # type: ignore[union-attr]
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise FamnetError(f"cannot write {target}: {error.strerror}") from None
         raise FamnetError(f"cannot fetch {url}: {error}. {advice}") from None
     part.replace(target)
 

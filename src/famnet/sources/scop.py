@@ -33,9 +33,12 @@ def read_astral(path: Path) -> Dataset:
     """`group` is the superfamily, and `supergroup` the fold."""
     with open_text(path) as file:
         entries = _ENTRY.findall(file.read())
-    if unlabelled := [name for name, family, _ in entries if not family] or not entries:
-        first = f" (first: {unlabelled[0]})" if entries else ""  # type: ignore[index]
-        raise FamnetError(f"{path} is not ASTRAL's: a header's second word must be the sccs{first}")
+    if not entries:
+        raise FamnetError(f"{path} holds no sequence")
+    if unlabelled := [name for name, family, _ in entries if not family]:
+        raise FamnetError(
+            f"{path}: a header's second word must be the sccs (first: {unlabelled[0]})"
+        )
     records = ((clean(name, text), family) for name, family, text in entries)
     rows = [(record.id, family, record.sequence) for record, family in records if record.valid]
     return _dataset(pd.DataFrame(rows, columns=["id", "family", "sequence"]), "valid domains")

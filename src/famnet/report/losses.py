@@ -1,0 +1,71 @@
+"""Loss curves."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from famnet.config import PAPERS_NETWORK
+from famnet.model.store import read_info
+from famnet.report.blocks import Block, Picture
+from famnet.report.figures import logarithmic, picture
+from famnet.report.results import Results
+
+MOST_POINTS = 200  # of one curve that are drawn
+
+
+def _loss(
+    results: Results, name: str, title: str, models: list[tuple[str, str]]
+) -> Iterator[Picture]:
+    """From (method, model directory)."""
+    rows = [
+        (method, model, curve, epoch, value)
+        for model, (method, folder) in enumerate(models)
+        for curve, values in read_info(folder).items()
+        if curve.endswith("loss")
+        for epoch, value in enumerate(values, 1)
+    ]
+    table = pd.DataFrame(rows, columns=["method", "model", "curve", "epoch", "loss"])
+
+    def draw(axes: Axes) -> None:
+        labelled = set()
+        for (method, _, curve), own in table.groupby(["method", "model", "curve"], sort=False):
+            label = results.title(method) + ("" if curve == "loss" else ", held out")
+            own, look = own.iloc[:: 1 + len(own) // MOST_POINTS], "-" if curve == "loss" else "--"
+            style = results.style(method)
+            style["label"] = None if label in labelled else label
+            axes.plot(
+                100 * own.epoch / own.epoch.max(),
+                own.loss.clip(1e-4),
+                look + "." * (len(own) < 10),
+                linewidth=1,
+                **style,
+            )
+            labelled.add(label)
+        axes.set(xlabel="Training done (%)", ylabel="Cross-entropy", xlim=(0, 101))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+        logarithmic(axes, "y")
+
+    if rows:
+        yield picture(f"loss.{name}", title, table, draw)
+
+
+def losses(results: Results) -> Iterator[Block]:
+    pictures: list[Picture] = []
+    for dataset, split in results.compared("cluster", "random", "open"):
+        jobs = results.jobs_by_method(dataset, split).items()
+        models = [(method, fold["model"]) for method, folds in jobs for fold in folds]
+        pictures += _loss(results, f"{dataset}.{split}", f"{dataset}, {split} folds", models)
+    for dataset in (name for name, own in results.config.running.items() if own.motifs):
+        model = str(results.folder / "models" / dataset / PAPERS_NETWORK / "holdout/0")
+        pictures += _loss(
+            results, f"{dataset}.holdout", f"{dataset}, for motifs", [(PAPERS_NETWORK, model)]
+        )
+    if pictures:
+        caption = (
+            "Mean loss in each epoch, one line for each fold. A curve that still falls steeply "
+            "wants more epochs. Methods that vary their examples have harder batches, so heights "
+            "do not compare."
+        )
+        yield Block("", caption, pictures=pictures)
