@@ -146,7 +146,9 @@ def test_other_peoples_predictions_as_they_save_them(tmp_path, text):
     [
         (GIVEN + "q\ta\t1\n", "id 'q' is not tested in this fold"),
         (GIVEN + "r\tA\t1\n", "family 'A' is not known"),
-        (GIVEN + "r\ta\thigh\n", "score of r, 'high', is no number"),
+        (GIVEN + "r\ta\thigh\n", "score of r, 'high', is no plain number"),
+        ("id;family;score\np;a;1,234\nr;a;980\n", "'1,234', is no plain number"),
+        ("id,family,score\np,,1\n", "no line with an id and a family"),
         ("id\tfamily\np\ta\n", "no header with the columns id, family, score"),
         (GIVEN, "outside 0 to 1"),
     ],

@@ -36,11 +36,13 @@ def export_tasks(proteins: pd.DataFrame, tasks: pd.DataFrame, folder: Path) -> N
         export(used[~test], used[test].sort_values("id"), folder / file_name(str(name)))
 
 
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))  # a score has no use for a thousands separator
-    except ValueError:
-        return np.nan
+def _numbers(texts: pd.Series) -> pd.Series:
+    """NaN for what is no plain number. A comma is a decimal one only if the column leaves no doubt."""
+    commas = texts[texts.str.contains(",")]
+    thousands = commas.str.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+").all()
+    if not thousands and not texts.str.contains(".", regex=False).any():
+        texts = texts.str.replace(",", ".")
+    return pd.to_numeric(texts, "coerce").astype(float)
 
 
 def _read(path: StrPath, ids: pd.Series, families: pd.Series) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def _read(path: StrPath, ids: pd.Series, families: pd.Series) -> pd.DataFrame:
     for column, known, what in ("id", ids, "tested in this fold"), ("family", families, "known"):
         if len(strangers := table[column][~table[column].isin(known)]):
             raise FamnetError(f"{path}: the {column} {strangers.iloc[0]!r} is not {what}")
-    scores = table.score.map(_number).astype(float)
+    scores = _numbers(table.score)
     if len(wrong := table[~np.isfinite(scores)]):
         raise FamnetError(
             f"{path}: the score of {wrong.id.iloc[0]}, {wrong.score.iloc[0]!r}, is no number"
@@ -63,6 +65,8 @@ def read_predictions(
 ) -> pd.DataFrame:
     """As `predictions.predict` gives them. A protein with no line has no hit."""
     table = _read(path, tested.id, families)
+    if table.empty:
+        raise FamnetError(f"{path} has no line with an id and a family")
     if probability and not table.score.between(0, 1).all():
         raise FamnetError(f"{path} has scores outside 0 to 1; set probability: false")
     table["rank"] = table.groupby("id").cumcount() + 1
