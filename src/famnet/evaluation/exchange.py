@@ -37,7 +37,7 @@ def export_tasks(proteins: pd.DataFrame, tasks: pd.DataFrame, folder: Path) -> N
 
 
 def _numbers(texts: pd.Series) -> pd.Series:
-    """NaN for what is no plain number. A comma is a decimal one only if the column leaves no doubt."""
+    """NaN for what is no number. A comma is a decimal one only if the column leaves no doubt."""
     commas = texts[texts.str.contains(",")]
     thousands = commas.str.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+").all()
     if not thousands and not texts.str.contains(".", regex=False).any():
@@ -54,7 +54,7 @@ def _read(path: StrPath, ids: pd.Series, families: pd.Series) -> pd.DataFrame:
     scores = _numbers(table.score)
     if len(wrong := table[~np.isfinite(scores)]):
         raise FamnetError(
-            f"{path}: the score of {wrong.id.iloc[0]}, {wrong.score.iloc[0]!r}, is no number"
+            f"{path}: the score of {wrong.id.iloc[0]}, {wrong.score.iloc[0]!r}, is no plain number"
         )
     ordered = table.assign(score=scores).sort_values("score", ascending=False, kind="stable")
     return ordered.drop_duplicates(["id", "family"])
