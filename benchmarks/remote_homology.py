@@ -8,7 +8,7 @@ from common import parser, show, workflow
 
 from famnet.sources.releases import FILES
 
-ALL_TASKS = "esm", "esm_8m", "phmm", "best_hit"
+ALL_TASKS = "esm", "esm_8m", "esm_150m", "phmm", "best_hit"
 SOME_TASKS = "convres", "convres_augmented", "deepfam", "famnet", "blstm"
 
 
@@ -37,6 +37,7 @@ def main() -> None:
         "blstm": {"epochs": args.epochs},
         "convres_augmented": {"method": "convres", "substitutions": 1.0, "crops": 0.5},
         "esm_8m": {"method": "esm", "model": "facebook/esm2_t6_8M_UR50D"},
+        "esm_150m": {"method": "esm", "model": "facebook/esm2_t30_150M_UR50D"},
     }
     config = {"mirror": "mirror", "run": ["astral175"], "shards": 2, "threads": 1}
     workflow(

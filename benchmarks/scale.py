@@ -78,7 +78,7 @@ def main() -> None:
                 every_rule(m.resolve(), work / str(n), n)
                 for m, n in zip(args.growth, (25, 250), strict=True)
             ]
-            both = tables[0].join(tables[1], rsuffix=" at 10x")
+            both = tables[0].join(tables[1].add_suffix(" at 10x"))
             show(both.reset_index(names="rule").to_dict("records"), 1)
 
 

@@ -14,7 +14,7 @@ from famnet.report.blocks import Picture
 # Okabe and Ito's palette, which survives colour blindness, and then Paul Tol's muted one.
 PALETTE = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#332288",
-    "#000000", "#999933", "#44aa99", "#aa4499", "#777777",
+    "#000000", "#999933", "#aa4499", "#777777", "#44aa99",
 ]  # fmt: skip
 _STYLE = {
     "svg.hashsalt": "famnet",

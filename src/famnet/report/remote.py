@@ -46,10 +46,10 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
     )
     config = results.config
     own_methods = [method for method in methods if not config.external(method)]
-    for method in (method for method in own_methods if "embed" in config.kind(method).stages):
+    if pretrained := [method for method in own_methods if "embed" in config.kind(method).stages]:
         caption += (
-            f" The pre-training of {results.title(method)} saw these sequences, without their "
-            "labels; its seconds leave out embedding them."
+            f" The pre-training of {' and '.join(map(results.title, pretrained))} saw these "
+            "sequences, without their labels. Embedding them is not in the seconds."
         )
     if _is_benchmark(results, dataset):
         for name, (roc, roc50) in published.REMOTE.items():
