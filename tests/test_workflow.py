@@ -266,9 +266,14 @@ def test_a_missing_program_is_named_before_any_job(tmp_path):
         assert "rule identities:" in snakemake(tmp_path, extended, "--dry-run")
 
 
-def test_a_long_run_without_a_gpu_is_forecast_and_jobs_ask_for_what_they_read():
-    assert re.search(r"about [\d,]+ hours.*run=\[gds\]", costs.forecast(read_config(DEFAULTS), 8))
+def test_a_long_run_without_a_gpu_is_forecast_before_any_job(tmp_path):
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    output = snakemake(tmp_path, {"mirror": "empty"}, succeeds=False, env=environment)
+    assert re.search(r"about [\d,]+ hours.*run=\[gds\]", output.partition("rule download")[0])
     assert costs.forecast(read_config(DEFAULTS | {"run": ["gds"]}), 8) is None
+
+
+def test_jobs_ask_for_what_they_read_and_for_more_on_a_retry():
     need = costs.TABLES
     assert need.megabytes(1, 1) < need.megabytes(1000, 1) == need.megabytes(1000, 2) / 2
     assert need.minutes(1, 1, 1) < need.minutes(100, 1, 1) < need.minutes(100, 1, 2)

@@ -52,12 +52,9 @@ class Job:
     """A rule's inputs as famnet's objects. The wildcard `part` is SPLIT/FOLD, or final."""
 
     def __init__(self, snakemake: Any) -> None:
-        self.input, self.params = snakemake.input, snakemake.params
+        self.input, self.output, self.params = snakemake.input, snakemake.output, snakemake.params
         self.wildcards, self.gpu = snakemake.wildcards, snakemake.resources.get("gpu")
-        self.output, self.part = (
-            snakemake.output,
-            self.wildcards.get("part") or self.params.get("part"),
-        )
+        self.part = self.wildcards.get("part") or self.params.get("part")
         self.threads = usable_threads(snakemake.threads)
         self.usage: dict[str, Any] = {"threads": self.threads, "processor": machine.processor()}
 
