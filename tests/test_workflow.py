@@ -270,7 +270,8 @@ def test_a_long_run_without_a_gpu_is_forecast_before_any_job(tmp_path):
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     output = snakemake(tmp_path, {"mirror": "empty"}, succeeds=False, env=environment)
     assert re.search(r"about [\d,]+ hours.*run=\[gds\]", output.partition("rule download")[0])
-    assert costs.forecast(read_config(DEFAULTS | {"run": ["gds"]}), 8) is None
+    assert costs.forecast(read_config(DEFAULTS | {"run": ["gds"]}), 8, 0) is None
+    assert "On 8 cores" in costs.forecast(read_config(DEFAULTS), 64, 1)
 
 
 def test_jobs_ask_for_what_they_read_and_for_more_on_a_retry():

@@ -6,7 +6,7 @@ The figures are rounded up from measurements: see docs/clusters.md.
 import math
 from typing import Any, NamedTuple
 
-from famnet.config import REMOTE, Config
+from famnet.config import PAPERS_NETWORK, REMOTE, Config
 from famnet.methods.base import Method
 from famnet.report import published
 
@@ -73,9 +73,8 @@ def _dataset_minutes(config: Config, name: str) -> float:
         kind, settings = config.kind(method), config.checked_settings(method)
         if split == REMOTE:
             tasks = own.max_tasks.get(method) or len(own.tasks.only) or published.TASKS
-            total += (
-                tasks * training_minutes(kind, settings, published.TASK_SIZE * bool(proteins)) / 2
-            )
+            size = published.TASK_SIZE if proteins else 0
+            total += tasks * training_minutes(kind, settings, size)
         else:
             trained = proteins * (1 - 1 / own.folds)
             fold = training_minutes(kind, settings, trained) + calling_minutes(
@@ -84,18 +83,20 @@ def _dataset_minutes(config: Config, name: str) -> float:
             total += len(own.fold_numbers) * fold
     if own.grid:
         points = len(config.grid.filters) * len(config.grid.hidden)
-        network = config.kind("deepfam"), config.checked_settings("deepfam")
+        network = config.kind(PAPERS_NETWORK), config.checked_settings(PAPERS_NETWORK)
         total += points * training_minutes(*network, proteins * (1 - 1 / own.folds))
     return total + len(own.fold_numbers) * len(own.fold_splits) * profile_minutes(proteins)
 
 
-def forecast(config: Config, cores: int) -> str | None:
-    """What to tell a user who has no GPU, if the run is long."""
-    hours = sum(_dataset_minutes(config, name) for name in config.running) / 60 / cores
+def forecast(config: Config, cores: int, gpu_jobs: int | None) -> str | None:
+    """What to tell a user who has no GPU, if the run is long. `gpu_jobs` may run at once."""
+    used = min(cores, (gpu_jobs or cores) * config.threads)
+    hours = sum(_dataset_minutes(config, name) for name in config.running) / 60 / used
     if hours < WARNED_HOURS:
         return None
+    advice = f" With --resources gpu=0, training could use all {cores}." if used < cores else ""
     return (
-        f"No GPU is in use. On {cores} cores, the whole run on the full databases is likely to "
-        f"take about {float(f'{hours:.2g}'):,.0f} hours. For a smaller run, add --config "
-        "'run=[gds]', or try `famnet demo`."
+        f"No GPU is in use. On {used} cores, the whole run on the full databases is likely to take "
+        f"about {float(f'{hours:.2g}'):,.0f} hours.{advice} For a smaller run, add "
+        "--config 'run=[gds]', or try `famnet demo`."
     )

@@ -21,9 +21,10 @@ if ON_THIS_HOST:
 
 
 onstart:
-    warning = ON_THIS_HOST and costs.forecast(CONFIG, workflow.cores)
+    gpus = workflow.resource_settings.resources.get("gpu")
+    warning = ON_THIS_HOST and costs.forecast(CONFIG, workflow.cores, gpus)
     if warning and any(job.rule.name == "report" for job in workflow.dag.needrun_jobs()):
-        if workflow.resource_settings.resources.get("gpu") == 0 or pick_device("auto") == "cpu":
+        if gpus == 0 or pick_device("auto") == "cpu":
             logger.warning(warning)
 
 

@@ -40,7 +40,7 @@ class ConvResSettings(TrainingSettings):
 class ConvRes(NetworkMethod):
     title = "ConvRes"
     Settings = ConvResSettings
-    cost = Cost(3, 1)
+    cost = Cost(2.5, 1)
 
     @staticmethod
     def departures(settings: ConvResSettings) -> str:
