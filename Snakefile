@@ -33,7 +33,6 @@ wildcard_constraints:
 
 
 rule all:
-    default_target: True
     """Every dataset in `run`, through each of its methods, to the report."""
     input:
         "results/report.html",

@@ -21,7 +21,9 @@ if ON_THIS_HOST:
 
 
 onstart:
-    gpus = workflow.global_resources["gpu"].value if "gpu" in workflow.global_resources else None
+    gpus = (
+        workflow.global_resources["gpu"].value if "gpu" in workflow.global_resources else None
+    )
     warning = ON_THIS_HOST and costs.forecast(CONFIG, workflow.cores, gpus)
     if warning and any(job.rule.name == "report" for job in workflow.dag.needrun_jobs()):
         if gpus == 0 or pick_device("auto") == "cpu":
