@@ -23,14 +23,10 @@ def main() -> None:
         "splits": ["random", "cluster", "open"],
         "folds": 20,
         "tested_folds": 1,
-        "methods": ["famnet", "phmm", "best_hit", "kmer_lr"],
+        "methods": ["famnet", "phmm", "best_hit"],
     }
     epochs = {"epochs": args.epochs} if args.epochs else {}
-    methods = {
-        "famnet": epochs | {"max_aligned": 50},
-        "phmm": {"max_aligned": 50},
-        "kmer_lr": {"epochs": 1},
-    }
+    methods = {"famnet": epochs | {"max_aligned": 50}, "phmm": {"max_aligned": 50}}
     config = {"run": ["cog_swissprot"], "shards": 1, "threads": 1, "methods": methods}
     workflow(args.work, config | {"datasets": {"cog_swissprot": own}})
     summary = pd.read_csv(args.work / "results/summary.tsv", sep="\t")

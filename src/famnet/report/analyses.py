@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -23,8 +24,11 @@ def _stratum(results: Results, dataset: str, split: str, by: str, table: pd.Data
     bins = table.drop_duplicates("order")
 
     def draw(axes: Axes) -> None:
-        for method, own in table.groupby("method", sort=False):
-            axes.plot(range(len(own)), 100 * own.accuracy, "o-", **results.style(method))
+        shifts = np.linspace(-0.15, 0.15, table.method.nunique() + 2)[1:-1]  # so that ties all show
+        for shift, (method, own) in zip(shifts, table.groupby("method", sort=False), strict=True):
+            axes.plot(
+                np.arange(len(own)) + shift, 100 * own.accuracy, "o-", **results.style(method)
+            )
         axes.set_xticks(
             range(len(bins)), [f"{row.bin}\n{row.proteins:,}" for row in bins.itertuples()], size=8
         )
@@ -82,7 +86,17 @@ def _rejection(results: Results, dataset: str, curves: pd.DataFrame) -> Picture:
         ticks = [0, 0.1, 1, 10, 100]
         axes.set_xticks(ticks, map(str, ticks))
         axes.set(xlabel="Outsiders accepted (%)", ylabel="Members accepted and right (%)")
-        axes.set(xlim=(0, 100), ylim=(0, 101))
+        # Below its best with almost no outsider, a curve only runs down the axis.
+        lowest = (
+            100
+            * curves[curves.accepted <= 0.001]
+            .groupby("method")
+            .kept.max()
+            .reindex(curves.method.unique(), fill_value=0)
+            .min()
+        )
+        margin = 0.1 * (100 - lowest) + 0.1
+        axes.set(xlim=(0, 100), ylim=(max(lowest - 2 * margin, 0), 100 + margin / 4))
 
     return picture(f"rejection.{dataset}", dataset, curves, draw)
 

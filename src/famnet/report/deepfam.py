@@ -131,7 +131,13 @@ def _run_time(results: Results) -> Block:
 
 def deepfam_paper(results: Results) -> Iterator[Block]:
     datasets = results.config.running
-    yield from (_accuracies(results, dataset) for dataset, _ in results.compared("random"))
+    for name, split in results.compared("random"):
+        # With no paper to compare with and nothing to roll up, it would repeat the overview.
+        if (
+            datasets[name].source in published.COUNTS
+            or "group" in results.scores(name, split).index
+        ):
+            yield _accuracies(results, name)
     yield from (_grid(results, name) for name, own in datasets.items() if own.grid)
     if results.config.timed():
         yield _run_time(results)

@@ -11,8 +11,8 @@ from famnet.report.results import Results
 
 SIGNIFICANT = 0.05
 HEADER = [
-    "Method", "Top-1 (%)", "Top-5 (%)", "Macro F1", "MCC", "p", "Training (s)", "Proteins/s",
-    "Peak (MB)",
+    "Method", "Top-1 (%)", "Top-5 (%)", "Macro F1", "MCC", "p", "Kept (%)", "Training (s)",
+    "Proteins/s", "Peak (MB)",
 ]  # fmt: skip
 
 
@@ -90,6 +90,10 @@ def overview(results: Results) -> Iterator[Block]:
                 with_interval(scores.loc["macro_f1", method], 1, 3),
                 with_interval(scores.loc["mcc", method], 1, 3),
                 Cell(p_value(own.p)),
+                Cell(
+                    percent(scores.value["assigned_right", method]),
+                    f"{percent(scores.value['assigned_wrong', method])} wrong",
+                ),
                 Cell(rounded(costs.training[method])),
                 Cell(rounded(costs.speed[method])),
                 Cell(
@@ -105,7 +109,8 @@ def overview(results: Results) -> Iterator[Block]:
         if place == 0:
             caption += (
                 " Top-1 counts each protein's best family, however unsure; no hit is wrong. p is "
-                "from a paired test of top-1 against the best method, with Holm's correction. "
+                "from a paired test of top-1 against the best method, with Holm's correction. Kept "
+                "is what is right and reaches the default confidence; the rest would be unknown. "
                 "Training is the sum of one fold's jobs, which may have shared their cores. Speed "
                 "is per second of one CPU core, on the test folds, with the model loaded."
             )
