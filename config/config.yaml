@@ -98,7 +98,7 @@ methods:
     learning_rate: 0.001
     schedule: cosine
     l2: 0.00005
-    label_smoothing: 0.0
+    label_smoothing: 0.1
     balance: 0.0
   protvec_lr:
     vectors: null          # a copy of protVec_100d_3grams.csv; null downloads it

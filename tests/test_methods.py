@@ -145,7 +145,7 @@ def test_word_counts_equal_scikit_learns(texts, k):
 def test_kmer_regression_converges_to_scikit_learns_optimum(demo):
     texts, labels = demo.sequence.str[:60].tolist(), pd.factorize(demo.family)[0]
     kind = METHODS["kmer_lr"]
-    settings = kind.Settings(k=1, l2=0.01, epochs=150, learning_rate=0.05)
+    settings = kind.Settings(k=1, l2=0.01, label_smoothing=0, epochs=150, learning_rate=0.05)
     classifier = kind.open(kind.fit(Lesson(Packed.of(texts), labels, settings, 0)), settings, "cpu")
     counts = [[text.count(residue) for residue in RESIDUES] for text in texts]
     optimum = LogisticRegression(C=1 / (2 * 0.01 * len(texts)), max_iter=5000).fit(counts, labels)

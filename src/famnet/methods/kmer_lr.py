@@ -24,6 +24,7 @@ class KmerSettings(LoopSettings):
     features: Literal["counts", "frequencies"] = "counts"
     schedule: Literal["constant", "cosine"] = "cosine"
     l2: float = setting(0.00005, ge=0)
+    label_smoothing: float = setting(0.1, ge=0, lt=1)
 
 
 def _network(settings: KmerSettings, families: int) -> Any:
@@ -48,7 +49,8 @@ class KmerRegression(NetworkMethod):
         features = counts if settings.features == "counts" else "Eq. 10's frequencies"
         return (
             f"The features are {settings.k}-mer {features}, and B, Z, J, U and O count as X. L2 is "
-            f"{settings.l2:g} (the paper's is 0.0005), and the schedule is {settings.schedule}."
+            f"{settings.l2:g} (the paper's is 0.0005), labels are smoothed by "
+            f"{settings.label_smoothing:g}, and the schedule is {settings.schedule}."
         )
 
     @classmethod
