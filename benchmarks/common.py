@@ -16,7 +16,7 @@ from famnet.sources.tables import FAMILY_COLUMNS, Dataset
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
-    arguments.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    arguments.add_argument("--data", type=Path, required=True, help="see docs/accuracy.md")
     return arguments
 
 

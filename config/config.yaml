@@ -93,7 +93,7 @@ methods:
   kmer_lr:
     k: 3
     features: counts       # or frequencies, the paper's Eq. 10, with which L2 swamps the data
-    epochs: 20
+    epochs: null           # here null is 20, or as many as give 200,000 examples
     batch_size: 100
     learning_rate: 0.001
     schedule: cosine

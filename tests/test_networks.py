@@ -10,7 +10,6 @@ from famnet.methods.famnet import FamnetSettings
 from famnet.networks import classifier, motifs
 from famnet.networks.examples import Emitter, Examples
 from famnet.networks.settings import MotifSettings
-from famnet.networks.training import default_epochs
 from famnet.runtime import torch_threads
 from famnet.sequences import alphabet
 from famnet.sequences.packed import Packed
@@ -163,6 +162,7 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
 
 
 def test_default_training_follows_families_not_proteins():
+    default_epochs = FamnetSettings().epochs_for
     assert default_epochs(1000, 20) == 100
     assert default_epochs(100_000, 5000) == 150
     assert default_epochs(5_000_000, 5000) == 5

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from famnet.config import PAPERS_NETWORK, REMOTE, Config
 from famnet.methods.base import Method
+from famnet.networks.settings import LoopSettings
 from famnet.report import published
 
 PROTEINS_PER_MB = 3200  # of a dataset's Parquet file
@@ -49,8 +50,10 @@ COMPARISON = Need(1500, 10, 0.02)
 
 
 def training_minutes(kind: type[Method], settings: Any, proteins: float) -> float:
-    """On one core. Where epochs follow the data, there are seldom more than ten at full size."""
-    epochs = getattr(settings, "epochs", 1) or max(10, 1e5 / max(proteins, 1))
+    """On one core, as if there were as many families as a dataset of this size usually has."""
+    if not isinstance(settings, LoopSettings):
+        return 0
+    epochs = settings.epochs_for(math.ceil(proteins + 1), math.ceil(2 * math.sqrt(proteins)))
     slowed = 200 if getattr(settings, "literal", False) else 1
     return kind.cost.epoch * slowed * epochs * proteins / 60_000
 

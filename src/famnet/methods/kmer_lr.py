@@ -1,7 +1,7 @@
 """The DeepFam paper's first baseline: logistic regression on a protein's k-mers."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from famnet.errors import FamnetError
 from famnet.methods.base import Arrays, Cost, Lesson
@@ -20,6 +20,9 @@ MOST_WEIGHTS = 1 << 30  # 16 GB, with their gradients and Adam's averages
 
 @dataclass(frozen=True, kw_only=True)
 class KmerSettings(LoopSettings):
+    following: ClassVar[tuple[int, int, int]] = 0, 200_000, 20  # a small dataset needs more than 20
+
+    epochs: int | None = setting(None, ge=1)
     k: int = setting(3, ge=1, le=5)
     features: Literal["counts", "frequencies"] = "counts"
     schedule: Literal["constant", "cosine"] = "cosine"

@@ -1,5 +1,6 @@
 """A network's settings, apart from its code so that reading them does not import torch."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -14,6 +15,8 @@ class LoopSettings(Settings):
     """Of the training loop. The defaults are the DeepFam paper's."""
 
     optimiser: ClassVar[Literal["adam", "rmsprop"]] = "adam"
+    # If `epochs` is None: examples per family, and the fewest examples and epochs in all.
+    following: ClassVar[tuple[int, int, int]] = 3000, 100_000, 5
 
     epochs: int | None = setting(20, ge=1)
     batch_size: int = setting(100, ge=2)
@@ -22,6 +25,12 @@ class LoopSettings(Settings):
     l2: float = setting(0.0005, ge=0)
     label_smoothing: float = setting(0.0, ge=0, lt=1)
     balance: float = setting(0.0, ge=0, le=1)
+
+    def epochs_for(self, proteins: int, families: int) -> int:
+        """Families, not proteins, are what must be learned: each gets about as many examples."""
+        per_family, fewest_examples, fewest_epochs = self.following
+        examples = max(per_family * families, fewest_examples)
+        return self.epochs or max(fewest_epochs, math.ceil(examples / proteins))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,14 +18,7 @@ from famnet.networks.graph import GraphedStep
 from famnet.networks.settings import LoopSettings
 from famnet.runtime import log, progress
 
-VIEWS_PER_FAMILY, FEWEST_VIEWS, FEWEST_EPOCHS = 3000, 100_000, 5
 BATCHES_PER_UPLOAD = 64
-
-
-def default_epochs(proteins: int, families: int) -> int:
-    """Families, not proteins, are what must be learned: each gets about as many examples."""
-    views = max(VIEWS_PER_FAMILY * families, FEWEST_VIEWS)
-    return max(FEWEST_EPOCHS, math.ceil(views / proteins))
 
 
 @contextmanager
@@ -87,7 +80,7 @@ class Trainer:
         """The epochs, and the steps in each."""
         size = self.settings.batch_size
         steps = math.ceil(len(examples.labels) / size)
-        return self.settings.epochs or default_epochs(steps * size, examples.families), steps
+        return self.settings.epochs_for(steps * size, examples.families), steps
 
     @torch.no_grad()
     def _monitor(self, examples: Labelled) -> None:
