@@ -124,7 +124,7 @@ class Benchmarks:
         peers.diamond(known, self.fasta(1), work, THREADS)  # makes the database
         return seconds(lambda: peers.diamond(known, fasta, work, THREADS, *flags))
 
-    def reach(self) -> Rows:
+    def reach(self, with_deepnog: bool = True) -> Rows:
         """100,000 proteins against 568 families. Ratios are the peer's time over famnet's."""
         fasta = self.fasta(100_000)
         ours = {mode: self.predict(fasta, mode, repeats=2)["s"] for mode in MODES}
@@ -141,9 +141,18 @@ class Benchmarks:
             ),
         }
         yield from ({"program": f"famnet {mode}", "s": taken} for mode, taken in ours.items())
-        for name, timed in theirs.items():
+        for name, timed in list(theirs.items())[: 3 + with_deepnog]:
             taken = timed()
             yield {"program": name, "s": taken} | {mode: taken / own for mode, own in ours.items()}
+
+    def members(self) -> Rows:
+        """As `reach`, on test proteins of the model's families. Swiss-Prot's are mostly not."""
+        everything, self.swissprot = (
+            self.swissprot,
+            self.genomes.query("split == 'test'").sample(frac=1, random_state=0),
+        )
+        yield from self.reach(with_deepnog=False)
+        self.swissprot = everything
 
     def others(self) -> Rows:
         """More families, a larger database for DIAMOND, and input that is mostly outsiders."""
@@ -301,7 +310,17 @@ class Benchmarks:
 
 
 def main() -> None:
-    parts = "start", "reach", "limits", "others", "sizes", "methods", "interfaces", "avx2"
+    parts = (
+        "start",
+        "reach",
+        "members",
+        "limits",
+        "others",
+        "sizes",
+        "methods",
+        "interfaces",
+        "avx2",
+    )
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
     arguments.add_argument(
