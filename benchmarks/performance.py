@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import kernels
+import avx2
 import numpy as np
 import pandas as pd
 import peers
@@ -306,7 +306,7 @@ class Benchmarks:
             }
 
     def avx2(self) -> Rows:
-        yield from kernels.compare(self.data, self.model)
+        yield from avx2.compare(self.data, self.model)
 
 
 def main() -> None:

@@ -5,6 +5,9 @@ import gc
 
 
 def collect_rarely() -> None:
-    """The collector would walk torch's and numba's objects throughout their import, and at exit."""
-    gc.set_threshold(500_000)
+    """Full collections would walk all of torch's and numba's objects, at import and at exit.
+
+    Young objects are still collected as usual: pyhmmer's hits form cycles that hold megabytes.
+    """
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     atexit.register(gc.freeze)
