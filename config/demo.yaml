@@ -12,7 +12,7 @@ datasets:
     methods: [deepfam, phmm, kmer_lr, famnet]
     grid: true
     timed: true
-    motifs: [TrpRS]
+    motifs: [IleRS]
   demo-remote:  # is a synthetase of class I or II, though its family was never seen?
     source: files
     fasta: famnet:demo/synthetases.faa.xz

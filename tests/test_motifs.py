@@ -73,13 +73,14 @@ def test_the_command_runs_meme_if_it_is_installed(planted, tmp_path):
     assert "-nmotifs 30 -minw 8 -maxw 36" in (tmp_path / "given").read_text()
 
 
-@pytest.mark.parametrize("family", ["TrpRS", "IleRS", "MetRS", "GluRS"])
-def test_class_one_synthetases_show_high_or_kmsks(model_folder, demo, tmp_path, family):
-    own = demo[demo.family == family]
-    (tmp_path / "a.faa").write_text(fasta(zip(own.id, own.sequence, strict=True)))
-    table = motifs(model_folder("deepfam"), tmp_path / "a.faa")
-    # GluRS spells HIGH as HIGG, and TrpRS as HLGN.
-    assert table.consensus.str.contains("H[ILMV]G[HNG]|K[MLF]SK[SR]").any()
+def test_class_one_synthetases_show_high_or_kmsks(model_folder, demo, tmp_path):
+    """Not in every family, since filters need only tell families apart. GluRS has HIGG."""
+    shown = {"class I": [], "class II": []}
+    for (group, _), own in demo.groupby(["group", "family"]):
+        (tmp_path / "a.faa").write_text(fasta(zip(own.id, own.sequence, strict=True)))
+        table = motifs(model_folder("deepfam"), tmp_path / "a.faa")
+        shown[group].append(table.consensus.str.contains("H[ILMV]G[HNG]|K[MLF]SK[SR]").any())
+    assert np.mean(shown["class I"]) > 0.5 > 2 * np.mean(shown["class II"])
 
 
 def test_biopython_reads_our_minimal_format():

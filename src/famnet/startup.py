@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 
 
 def collect_rarely() -> None:
@@ -10,4 +11,5 @@ def collect_rarely() -> None:
     Young objects are still collected as usual: pyhmmer's hits form cycles that hold megabytes.
     """
     gc.set_threshold(*gc.get_threshold()[:2], 1000)
-    atexit.register(gc.freeze)
+    # Triton prints a page about leaks unless its objects are collected.
+    atexit.register(lambda: None if "triton" in sys.modules else gc.freeze())

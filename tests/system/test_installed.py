@@ -67,7 +67,7 @@ def famnet(request, environment, tmp_path_factory):
 def test_the_demo_runs(famnet, tmp_path):
     (tmp_path / "quick.json").write_text(json.dumps(QUICK_DEMO))
     assert "Report: " in famnet("famnet demo --configfile quick.json", tmp_path)
-    assert "Motifs of TrpRS" in (tmp_path / "results/report.html").read_text()
+    assert "Motifs of IleRS" in (tmp_path / "results/report.html").read_text()
     assert len((tmp_path / "results/annotations/annotations.tsv").read_text().splitlines()) == 69
 
 
