@@ -71,7 +71,7 @@ def motif_blocks(prefix: str, findings: Findings, colour: str = PALETTE[1]) -> I
         return
     caption = (
         "Filters beside motifs that were found without the network, best matches first. A letter's "
-        "height is in bits. Similarity is 1 for equal motifs; unrelated ones reach about 0.4."
+        "height is in bits. Similarity is 1 for equal motifs."
     )
     if "domains" in facts:
         caption += (
