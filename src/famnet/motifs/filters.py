@@ -10,7 +10,7 @@ from famnet.methods import method_named
 from famnet.model.store import Stored
 from famnet.motifs.matrix import Motif
 from famnet.networks.settings import MotifSettings
-from famnet.sequences.alphabet import LETTERS, UNKNOWN
+from famnet.sequences.alphabet import UNKNOWN
 from famnet.sequences.packed import Packed
 from famnet.sequences.variation import shuffled
 
@@ -30,18 +30,14 @@ class Scan:
 class Filters:
     def __init__(self, stored: Stored) -> None:
         from famnet.kernels import scan_cpu
-        from famnet.networks.classifier import restored
+        from famnet.networks.classifier import trained_network
 
         settings = method_named(stored.info["method"]).Settings(**stored.info["settings"])
         if not isinstance(settings, MotifSettings) or stored.network is None:
             raise FamnetError(
                 f"a {stored.info['method']} model has no motif filters; use famnet or deepfam"
             )
-        outputs = len(stored.families) + (settings.decoys > 0)
-        network = restored(
-            lambda: settings.network(outputs, np.zeros(len(LETTERS))), stored.network, "cpu"
-        )
-        table, self._shift = network.filters()
+        table, self._shift = trained_network(stored.network, settings, "cpu").filters()
         self._kernel = scan_cpu.Filters(table, tuple(settings.widths))
         self.widths, self.usual = (
             np.repeat(settings.widths, settings.filters),

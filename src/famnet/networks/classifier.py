@@ -45,7 +45,7 @@ def batches(sequences: Packed, device: torch.device) -> Iterator[tuple[slice, Te
         yield own, codes, offsets
 
 
-def pattern(pooled: Tensor, mean: Tensor) -> Tensor:
+def _pattern(pooled: Tensor, mean: Tensor) -> Tensor:
     """Which filters stand out, whatever the protein's length adds to all of them."""
     standardised = torch.layer_norm(pooled - mean, mean.shape, eps=1e-15)
     return standardised.mul_(len(mean) ** -0.5)  # to a length of 1
@@ -62,14 +62,19 @@ def _signatures(read: Reader, examples: Examples, length: int, device: torch.dev
     mean = torch.cat([read(*batch[1:])[0] for batch in batches(sample, device)]).mean(0).cpu()
     sums = torch.zeros(examples.families, len(mean))
     for own, codes, offsets in batches(members, device):
-        sums.index_add_(0, owners[own], pattern(read(codes, offsets)[0].cpu(), mean))
+        sums.index_add_(0, owners[own], _pattern(read(codes, offsets)[0].cpu(), mean))
     return {"mean": mean.numpy(), "signatures": torch.nn.functional.normalize(sums).half().numpy()}
+
+
+def _network(settings: TrainingSettings, families: int, frequencies: np.ndarray) -> Any:
+    """Decoys get an output of their own."""
+    return settings.network(families + (settings.decoys > 0), frequencies)
 
 
 def trainer_for(examples: Examples, settings: TrainingSettings, device: str) -> Trainer:
     sample = examples.sequences.codes[:: 1 + len(examples.sequences.codes) // 10**7]
     frequencies = np.bincount(sample, minlength=len(LETTERS)) / len(sample)
-    network = settings.network(examples.families + (settings.decoys > 0), frequencies)
+    network = _network(settings, examples.families, frequencies)
     return Trainer(network, settings, torch.device(device))
 
 
@@ -106,6 +111,12 @@ def restored(build: Callable[[], Any], arrays: dict[str, np.ndarray], device: st
     return network.to(device).eval().requires_grad_(False)
 
 
+def trained_network(arrays: dict[str, np.ndarray], settings: TrainingSettings, device: str) -> Any:
+    """From what `fit` gave."""
+    families = len(arrays["signatures"])
+    return restored(lambda: _network(settings, families, np.zeros(len(LETTERS))), arrays, device)
+
+
 class Classifier:
     """Ranks families by `read(codes, offsets)`, which gives pooled features, if any, and logits."""
 
@@ -131,10 +142,7 @@ class Classifier:
         mean, signatures = (
             torch.from_numpy(arrays[k]).to(device).float() for k in ("mean", "signatures")
         )
-        outputs = len(signatures) + (settings.decoys > 0)
-        network = restored(
-            lambda: settings.network(outputs, np.zeros(len(LETTERS))), arrays, device
-        )
+        network = trained_network(arrays, settings, device)
         reach = settings.length, settings.truncates
         return cls(network.reader(), len(signatures), device, *reach, (mean, signatures))
 
@@ -153,7 +161,7 @@ class Classifier:
             measures[:2, own] = [x.gather(1, best)[:, 0].cpu() for x in (own_log_p, logits)]
             if self.signatures:
                 mean, signatures = self.signatures
-                alike = pattern(pooled, mean).mul_(signatures.index_select(0, best[:, 0]))
+                alike = _pattern(pooled, mean).mul_(signatures.index_select(0, best[:, 0]))
                 measures[2, own] = alike.sum(1).cpu()
         return log_p, measures
 
