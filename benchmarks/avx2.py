@@ -13,7 +13,7 @@ from common import parser, proteins, run, seconds, show
 from famnet.kernels import dense_int8, scan_cpu
 from famnet.model.model import Model
 from famnet.model.store import Stored
-from famnet.profiles.library import no_matches
+from famnet.profiles.matches import no_matches
 from famnet.sequences.packed import Packed
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2"}

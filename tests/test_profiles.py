@@ -1,4 +1,4 @@
-"""Profiles against HMMER's own programs, and the Viterbi kernel against a plain programme."""
+"""Profiles against HMMER's own programs, and the kernels against plain programmes."""
 
 import shutil
 import subprocess
@@ -12,13 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_scan import rerun, x86
 
-from famnet.kernels import viterbi
+from famnet.kernels import ungapped, viterbi
 from famnet.kernels.viterbi import DD, DM, II, IM, MD, MI, MM
 from famnet.model.stages import build_profiles
 from famnet.model.training_set import TrainingSet
 from famnet.profiles.align import align
 from famnet.profiles.build import Members, build
-from famnet.profiles.library import Library, no_matches
+from famnet.profiles.hmmer import UNFILTERED, Search
+from famnet.profiles.library import Library
+from famnet.profiles.matches import no_matches
 from famnet.profiles.settings import ProfileSettings
 from famnet.sequences.packed import Packed
 from famnet.sequences.variation import mutated
@@ -51,7 +53,7 @@ def plain_ungapped(emissions, codes):
     row, best = np.zeros(columns), 0
     for code in codes:
         row = np.maximum(np.r_[0, row[:-1]] + emissions[:, code], 0)
-        best = max(best, row.max())
+        best = min(max(best, row.max()), 85)
     entry = np.log2(2 / (columns * (columns + 1)))
     return best + entry - 1 + 2 * np.log2(3 / (length + 3)) + np.log2(length + 1) - 2 / np.log(2)
 
@@ -64,12 +66,16 @@ def random_profile(columns, rng, deletion=0.7):
     return (np.round(array * viterbi.UNIT) / viterbi.UNIT for array in (emissions, transitions))
 
 
-def kernel(emissions, transitions, codes, gapped=True):
-    columns, zero = np.array([len(emissions)]), np.zeros(1, np.int64)
-    packed = np.empty(viterbi.packed_sizes(columns)[0], np.int16)
-    viterbi.pack(emissions, transitions, packed)
+def run_kernel(module, kind, log_odds, codes):
+    columns, zero = np.array([len(log_odds[0])]), np.zeros(1, np.int64)
+    packed = np.empty(module.packed_sizes(columns)[0], kind)
+    module.pack(*log_odds, packed)
     sequences = codes.astype(np.uint8), np.array([0, len(codes)])
-    bits, spans = viterbi.score_pairs((packed, zero, columns), sequences, zero, zero, gapped)
+    return module.score_pairs((packed, zero, columns), sequences, (zero, zero, zero))
+
+
+def kernel(emissions, transitions, codes):
+    bits, spans = run_kernel(viterbi, np.int16, (emissions, transitions), codes)
     return bits[0], spans[0]
 
 
@@ -89,15 +95,24 @@ def test_kernel_equals_the_plain_programme(columns, deletion, seed):
     for codes in gapped, unrelated:
         expected = plain_viterbi(emissions, transitions, codes)
         assert kernel(emissions, transitions, codes)[0] == pytest.approx(expected, abs=0.02)
-    for codes in gapped[:30], unrelated:
-        expected = plain_ungapped(emissions, codes)
-        assert kernel(emissions, transitions, codes, False)[0] == pytest.approx(expected, abs=0.01)
+
+
+@given(st.integers(1, 2000), st.integers(0, 999))
+def test_ungapped_kernel_equals_the_plain_programme(columns, seed):
+    rng = np.random.default_rng(seed)
+    emissions = np.round(next(random_profile(columns, rng)) * 3) / 3
+    # Stretches of 12 residues, on every 11th column, cross each border of lanes and of bands.
+    pieces = [emissions[start : start + 12].argmax(1) for start in range(0, columns, 11)]
+    for codes in *pieces, rng.integers(24, size=rng.integers(1, 300)), emissions[:99].argmax(1):
+        (bits,) = run_kernel(ungapped, np.int8, (emissions,), codes)
+        assert bits == pytest.approx(plain_ungapped(emissions, codes), abs=0.001)
 
 
 @x86
 @pytest.mark.parametrize("features", ["+avx,+avx2"])
-def test_kernel_with_narrower_vectors(features):
-    test = f"{__file__}::test_kernel_equals_the_plain_programme"
+@pytest.mark.parametrize("name", ["kernel", "ungapped_kernel"])
+def test_kernel_with_narrower_vectors(name, features):
+    test = f"{__file__}::test_{name}_equals_the_plain_programme"
     rerun(test, NUMBA_CPU_NAME="x86-64", NUMBA_CPU_FEATURES=features)
 
 
@@ -117,9 +132,7 @@ def test_the_rough_span_finds_the_hit():
 
 
 def library_of(built):
-    return Library(
-        b"".join(b.final for b in built), [len(b.final) for b in built], [b.columns for b in built]
-    )
+    return Library.of([own.final for own in built], [own.columns for own in built])
 
 
 def members(demo, family):
@@ -156,6 +169,35 @@ def test_building_and_searching_equal_hmmers_programs(tmp_path, demo, built, que
         (hit,) = own[own["family"] == ["TrpRS", "TyrRS", "HisRS"].index(family)]
         assert hit["bits"] == pytest.approx(float(bits), abs=0.11)
         assert np.log(hit["evalue"]) == pytest.approx(np.log(float(evalue)), abs=0.2)
+
+
+@pytest.mark.parametrize("length", [3, 12, 40, 1000])
+@pytest.mark.parametrize("p_value", [0.02, 1e-4, 1.0])
+def test_the_screen_keeps_all_that_hmmers_first_filter_keeps(demo, length, p_value):
+    """With the later filters off, HMMER reports what passes its first one."""
+    rows = members(demo, "TrpRS").rows
+    built = [
+        build(Members("a", [row[:columns] for row in rows], False, []), "kalign")
+        for columns in (8, 40, 200)
+    ]
+    library = library_of(built)
+    sequences = Packed.of(demo.sequence[::3].str[:length] + "XBZJ"[: length // 10])
+    filters = UNFILTERED | {"F1": p_value}
+    search, everyone = Search(sequences, 3, **filters), np.arange(len(sequences))
+    expected = {
+        (row, *match[:3:2])
+        for family in range(3)
+        for row, match in search.hits(
+            family, library.hmm(family).to_profile().to_optimized(), everyone
+        ).items()
+    }
+    hits = library.search(sequences, **filters)
+    found = hits["family"] >= 0
+    assert expected or (length, p_value) < (12, 1)
+    assert (
+        set(zip(found.nonzero()[0], *(hits[k][found] for k in ("family", "bits")), strict=True))
+        == expected
+    )
 
 
 def test_viterbi_scores_follow_hmmers(built, queries):

@@ -14,7 +14,7 @@ from famnet.annotation.inputs import SAMPLED, in_chunks, object_sources, sampled
 from famnet.annotation.second_families import second_families
 from famnet.errors import FamnetError
 from famnet.model.model import Model
-from famnet.profiles.library import EVIDENCE_NAMES, HMMER, NETWORK, no_matches
+from famnet.profiles.matches import EVIDENCE_NAMES, HMMER, NETWORK, no_matches
 from famnet.runtime import ordered_map, usable_threads
 from famnet.sequences.packed import offsets_of
 from famnet.sequences.records import sequences_of

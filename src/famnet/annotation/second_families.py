@@ -3,11 +3,27 @@
 import numpy as np
 
 from famnet.model.model import Model
-from famnet.profiles.library import HMMER
+from famnet.profiles.library import Library
+from famnet.profiles.matches import HMMER
 from famnet.sequences.packed import Packed
 
 ROOM = 50  # residues
 COVERAGE = 0.5  # of the profile: a domain that two families share is not a second family
+
+
+def _aligned_nearby(
+    profiles: Library, sequences: Packed, rows: np.ndarray, matches: np.ndarray
+) -> np.ndarray:
+    """HMMER's time grows with all that it is given, so it gets only a match's surroundings."""
+    reach = profiles.columns[matches["family"]]
+    first = np.maximum(matches["start"] - reach, 0)
+    windows, moved = sequences.cut(rows, first, matches["stop"] + reach), matches.copy()
+    for end in "start", "stop":
+        moved[end] -= first
+    aligned = profiles.align(windows, np.arange(len(rows)), moved)
+    for end in "start", "stop":
+        aligned[end] += first
+    return aligned
 
 
 def second_families(
@@ -38,7 +54,7 @@ def second_families(
         sure = confidence >= threshold
         fits = high - low >= COVERAGE * model.profiles.columns[matches["family"]]
         other = np.flatnonzero(sure & fits & (matches["family"] != first_family[rows]))
-        matches[other] = model.profiles.align(stretches, other, matches[other])
+        matches[other] = _aligned_nearby(model.profiles, stretches, other, matches[other])
         start, stop = low + matches["start"], low + matches["stop"]
         for k in other:
             if matches["evidence"][k] == HMMER and matches["coverage"][k] >= COVERAGE:

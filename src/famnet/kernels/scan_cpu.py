@@ -88,7 +88,7 @@ def _scan_part(  # type: ignore[no-untyped-def]
         table, table_at, codes, codes_at, windows, width, ends, work, _ = pointers(
             context, b, signature, arguments
         )
-        v, (first, last) = Vectors(b, registers(context)[0]), cgutils.unpack_tuple(b, ends)
+        v, (first, last) = Vectors(context, b), cgutils.unpack_tuple(b, ends)
         rows, codes = b.gep(table, [table_at]), b.gep(codes, [codes_at])
         carried = v.row(work, INT64(2), 1)
         top, top_at, at = v.variable(LOWEST), v.variable(0), v.variable(0)

@@ -1,4 +1,4 @@
-"""Explicit int16 vectors for numba, whose own vectoriser does not keep sums in registers."""
+"""Explicit integer vectors for numba, whose own vectoriser does not keep sums in registers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from numba.core import cgutils
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 LOWEST = -32768
-INT16, INT32, INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
 
 
 def registers(context: Any) -> tuple[int, int]:
@@ -33,12 +33,17 @@ def aligned_zeros(size: int) -> np.ndarray:
     return spare[skip : skip + size]
 
 
-class Vectors:
-    """Emits operations on vectors of `lanes` int16 values."""
+@intrinsic
+def int16_lanes(_: Any) -> Any:
+    return numba.int64(), lambda context, *_: INT64(registers(context)[0])
 
-    def __init__(self, builder: ir.IRBuilder, lanes: int) -> None:
-        self.builder, self.lanes = builder, lanes
-        self.type = ir.VectorType(INT16, lanes)
+
+class Vectors:
+    """Emits operations on whole registers of signed integers."""
+
+    def __init__(self, context: Any, builder: ir.IRBuilder, bits: int = 16) -> None:
+        self.builder, self.lanes = builder, registers(context)[0] * 16 // bits
+        self.type, self.lowest = ir.VectorType(ir.IntType(bits), self.lanes), -(1 << bits - 1)
 
     def constant(self, value: int) -> ir.Value:
         return ir.Constant(self.type, [value] * self.lanes)
@@ -62,7 +67,7 @@ class Vectors:
 
     def _call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
         kind = ir.FunctionType(result, [self.type] * len(arguments))
-        full_name = f"llvm.{name}.v{self.lanes}i16"
+        full_name = f"llvm.{name}.v{self.lanes}{self.type.element}"
         function = cgutils.get_or_insert_function(self.builder.module, kind, full_name)
         return self.builder.call(function, arguments)
 
@@ -73,19 +78,24 @@ class Vectors:
         return self._call("smax", self.type, x, y)
 
     def largest_lane(self, x: ir.Value) -> ir.Value:
-        return self._call("vector.reduce.smax", INT16, x)
+        return self._call("vector.reduce.smax", self.type.element, x)
 
-    def _pick(self, x: ir.Value, lanes: Sequence[int]) -> ir.Value:
+    def any_above(self, x: ir.Value, y: ir.Value) -> ir.Value:
+        mask = self.builder.bitcast(self.builder.icmp_signed(">", x, y), ir.IntType(self.lanes))
+        return self.builder.icmp_unsigned("!=", mask, mask.type(0))
+
+    def _pick(self, x: ir.Value, y: ir.Value, lanes: Sequence[int]) -> ir.Value:
         order = ir.Constant(ir.VectorType(INT32, self.lanes), list(lanes))
-        return self.builder.shuffle_vector(x, self.constant(LOWEST), order)
+        return self.builder.shuffle_vector(x, y, order)
 
-    def shifted(self, x: ir.Value, by: int) -> ir.Value:
-        """Move each value `by` lanes up; LOWEST comes in below."""
-        return self._pick(x, [self.lanes] * by + list(range(self.lanes - by)))
+    def shifted(self, x: ir.Value, by: int, below: ir.Value | None = None) -> ir.Value:
+        """Move each value `by` lanes up. The top of `below` comes in, or else the lowest value."""
+        below = self.constant(self.lowest) if below is None else below
+        return self._pick(below, x, range(self.lanes - by, 2 * self.lanes - by))
 
     def spread(self, scalar: ir.Value) -> ir.Value:
         first = self.builder.insert_element(self.constant(0), scalar, INT32(0))
-        return self._pick(first, [0] * self.lanes)
+        return self._pick(first, first, [0] * self.lanes)
 
 
 def pointers(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> list[ir.Value]:

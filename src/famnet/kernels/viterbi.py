@@ -1,5 +1,4 @@
-"""The Viterbi score of a protein against a profile HMM (local, multi-hit, in bits), and its
-best ungapped stretch, which is ten times cheaper.
+"""The Viterbi score of a protein against a profile HMM: local, multi-hit, in bits.
 
 Columns are striped across vector lanes (column = lane * stripes + stripe). Runs of deletions
 are the one dependency within a row: they are followed along each lane, then carried across
@@ -7,7 +6,6 @@ lanes. Any cell can be entered afresh after the best hit so far, so all cells th
 within about 50 bits of that hit. Scores are kept relative to it, and int16 holds any protein's.
 """
 
-from functools import reduce
 from typing import Any
 
 import numba
@@ -19,9 +17,9 @@ from famnet.kernels.vectors import (
     LOWEST,
     Vectors,
     aligned_zeros,
+    int16_lanes,
     intrinsic,
     pointers,
-    registers,
 )
 
 UNIT = 256  # steps per bit
@@ -30,13 +28,7 @@ MM, MI, MD, IM, II, DM, DD = range(7)  # HMMER's order of transitions
 CARRIED, MOVES = 7, 8  # from a deletion that enters the lane to the next match
 LEAPS = 5  # of 1, 2, 4, 8 and 16 lanes
 SYMBOLS = 24
-ROWS = 4  # residues in one ungapped pass, which needs as many stripes
 DRIFT = 0.1  # bits per residue below which a stretch is not part of a hit
-
-
-@intrinsic
-def _lanes(_: Any) -> Any:
-    return numba.int64(), lambda context, *_: INT64(registers(context)[0])
 
 
 @intrinsic
@@ -48,7 +40,7 @@ def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) 
 
     def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
         profile, code, stripes, state, begin = pointers(context, b, signature, arguments)
-        v = Vectors(b, registers(context)[0])
+        v = Vectors(context, b)
         add, larger = v.saturated_sum, v.larger
         emissions = v.row(profile, b.mul(code, stripes), 1)
         moves = v.row(profile, stripes, SYMBOLS)
@@ -76,64 +68,26 @@ def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) 
             b.store(larger(add(match, v.load(t, MD)), add(delete, v.load(t, DD))), deleting)
             b.store(larger(b.load(best), match), best)
         carry = v.shifted(b.load(deleting), 1)
-        for power in range(v.lanes.bit_length() - 1):
-            carry = larger(carry, add(v.shifted(carry, 1 << power), v.load(leaps, power)))
         v.store(carry, carry_slot)
+        # Outside a hit, no deletion crosses a whole lane and still beats a fresh start.
+        with b.if_then(v.any_above(add(v.shifted(carry, 1), v.load(leaps)), begin)):
+            for power in range(v.lanes.bit_length() - 1):
+                carry = larger(carry, add(v.shifted(carry, 1 << power), v.load(leaps, power)))
+            v.store(carry, carry_slot)
         return v.largest_lane(b.load(best))
 
     return numba.int16(profile, numba.int64, numba.int64, state, numba.int16), emit
 
 
-@intrinsic
-def _best_diagonal(_: Any, profile: Any, stripes: Any, codes: Any, length: Any, state: Any) -> Any:
-    """Sums count up from LOWEST, so that saturation restarts a stretch that falls below zero."""
-
-    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
-        profile, stripes, codes, length, state = pointers(context, b, signature, arguments)
-        v = Vectors(b, registers(context)[0])
-        best, carried = v.variable(LOWEST), [v.variable(LOWEST) for _ in range(ROWS)]
-
-        def emissions(position: Any) -> Any:
-            # Past the end, transitions stand in: they follow the last symbol, and never add.
-            inside = b.icmp_signed("<", position, length)
-            code = b.zext(b.load(b.gep(codes, [b.select(inside, position, INT64(0))])), INT64)
-            return v.row(profile, b.mul(b.select(inside, code, INT64(SYMBOLS)), stripes), 1)
-
-        def advance(rows: list, stripe: Any, before: list) -> tuple[list, list]:
-            sums = [
-                v.saturated_sum(x, v.load(row, stripe)) for x, row in zip(before, rows, strict=True)
-            ]
-            return [v.load(state, stripe), *sums[:-1]], sums
-
-        with cgutils.for_range(b, stripes) as loop:
-            v.store(v.constant(LOWEST), state, loop.index)
-        with cgutils.for_range_slice(b, INT64(0), length, INT64(ROWS)) as (first, _):
-            rows = [emissions(b.add(first, INT64(k))) for k in range(ROWS)]
-            entering = [v.constant(LOWEST)] * ROWS
-            for back in range(ROWS, 0, -1):  # what the last stripes hand to the next lane's first
-                entering = advance(rows, b.sub(stripes, INT64(back)), entering)[0]
-            for variable, value in zip(carried, entering, strict=True):
-                b.store(v.shifted(value, 1), variable)
-            with cgutils.for_range(b, stripes) as loop:
-                onward, sums = advance(rows, loop.index, [b.load(x) for x in carried])
-                for variable, value in zip(carried, onward, strict=True):
-                    b.store(value, variable)
-                v.store(sums[-1], state, loop.index)
-                b.store(v.larger(b.load(best), reduce(v.larger, sums)), best)
-        return v.largest_lane(b.load(best))
-
-    return numba.int16(profile, numba.int64, codes, numba.int64, state), emit
-
-
 @numba.njit(inline="always")
 def _stripes(columns: Any) -> Any:
-    return np.maximum((columns + _lanes() - 1) // _lanes(), ROWS)
+    return (columns + int16_lanes() - 1) // int16_lanes()
 
 
 @numba.njit(nogil=True, cache=True)
 def packed_sizes(columns: np.ndarray) -> np.ndarray:
     """How many int16 values `pack` fills for each profile, in whole cache lines."""
-    return ((_stripes(columns) * (SYMBOLS + MOVES) + LEAPS) * _lanes() + 31) // 32 * 32
+    return ((_stripes(columns) * (SYMBOLS + MOVES) + LEAPS) * int16_lanes() + 31) // 32 * 32
 
 
 @numba.njit(inline="always")
@@ -144,7 +98,7 @@ def _steps(bits: float) -> np.int16:
 @numba.njit(nogil=True, cache=True)
 def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> None:
     """From log2 odds [columns, SYMBOLS] and the log2 chances [columns, 7] of leaving a column."""
-    lanes, columns = _lanes(), len(emissions)
+    lanes, columns = int16_lanes(), len(emissions)
     stripes = _stripes(columns)
     out[:] = LOWEST
     moves = out[SYMBOLS * stripes * lanes :]
@@ -165,12 +119,12 @@ def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> Non
 
 
 @numba.njit(inline="always")
-def _entry(columns: int, length: int) -> float:
+def entry_bits(columns: int, length: int) -> float:
     return np.log2(3 / (length + 3) * 2 / (columns * (columns + 1)))
 
 
 @numba.njit(inline="always")
-def _ending(length: int) -> float:
+def ending_bits(length: int) -> float:
     """As in HMMER's filters, the flanks' loops and the null model's sum to -2 nats."""
     return np.log2(3 / (length + 3) * (length + 1)) - 2 / np.log(2)
 
@@ -178,15 +132,15 @@ def _ending(length: int) -> float:
 @numba.njit(nogil=True, cache=True)
 def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
     stripes, length = _stripes(columns), len(codes)
-    state[: (3 * stripes + 1) * _lanes()] = LOWEST
-    entry = round(_entry(columns, length) * UNIT)
+    state[: (3 * stripes + 1) * int16_lanes()] = LOWEST
+    entry = round(entry_bits(columns, length) * UNIT)
     base, ended, total = 0, LOWEST, 0
     gain, gain_from, most, start, stop = 0.0, 0, 0.0, 0, length
     for i in range(length):
         begin = np.int16(max(ended, 0) + entry)
-        ended = max(ended, _row(profile, codes[i], stripes, state, begin) - UNIT)
+        ended = max(ended, _row(profile, min(codes[i], SYMBOLS - 1), stripes, state, begin) - UNIT)
         if ended > REBASE:
-            for k in range((3 * stripes + 1) * _lanes()):
+            for k in range((3 * stripes + 1) * int16_lanes()):
                 state[k] = max(state[k] - REBASE, LOWEST)
             base, ended = base + REBASE, ended - REBASE
 
@@ -200,28 +154,22 @@ def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarr
     if most > 0:  # the rise shows only once the hit has paid for its entry
         slope = min(max(most / (stop - start), 0.4), 2.0)
         start = max(0, start + int(entry / UNIT / slope))
-    return (base + ended) / UNIT + _ending(length), start, stop
+    return (base + ended) / UNIT + ending_bits(length), start, stop
 
 
 @numba.njit(nogil=True, cache=True)
-def score_pairs(
-    profiles: tuple, sequences: tuple, families: np.ndarray, rows: np.ndarray, gapped: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Bits of sequence `rows[i]` against `families[i]`, and a gapped hit's rough (start, stop).
+def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> tuple[np.ndarray, np.ndarray]:
+    """Bits of sequence `rows[i]` against `families[i]`, and the hit's rough (start, stop).
 
-    `profiles` is (packed values, offsets, columns) and `sequences` is (codes, offsets).
+    `profiles` is (packed values, offsets, columns), `sequences` is (codes, offsets), and `pairs`
+    is (families, rows, the order in which to take them).
     """
     (packed, packed_at, columns), (codes, offsets) = profiles, sequences
-    if len(codes) and codes.max() >= SYMBOLS:
-        raise ValueError("a code is outside the alphabet")
-    bits, spans = np.empty(len(rows), np.float32), np.zeros((len(rows), 2), np.int32)
-    state = aligned_zeros((3 * _stripes(columns.max()) + 1) * _lanes())
-    for i in np.argsort(families):  # a profile stays in the cache for all of its pairs
-        profile, size = packed[packed_at[families[i]] :], columns[families[i]]
-        own = codes[offsets[rows[i]] : offsets[rows[i] + 1]]
-        if gapped:
-            bits[i], spans[i, 0], spans[i, 1] = _score(profile, size, own, state)
-        else:
-            best = _best_diagonal(profile, _stripes(size), own, len(own), state)
-            bits[i] = (best - LOWEST) / UNIT + _entry(size, len(own)) - 1 + _ending(len(own))
+    families, rows, order = pairs
+    bits, spans = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.int32)
+    state = aligned_zeros((3 * _stripes(columns.max()) + 1) * int16_lanes())
+    for i in order:
+        family, own = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
+        profile = packed[packed_at[family] :]
+        bits[i], spans[i, 0], spans[i, 1] = _score(profile, columns[family], own, state)
     return bits, spans

@@ -10,7 +10,7 @@ import pandas as pd
 from famnet.diamond import Database, Sensitivity, find_diamond
 from famnet.methods.base import Arrays, Calls, Cost, Lesson, Method, Parts, Scored
 from famnet.methods.evidence import best_of, complexity, ranked, without
-from famnet.profiles.library import DIAMOND, MATCH, no_matches
+from famnet.profiles.matches import DIAMOND, MATCH, no_matches
 from famnet.sequences.packed import Packed
 from famnet.settings import Settings
 from famnet.splits.tasks import Task

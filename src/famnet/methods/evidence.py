@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from famnet.methods.base import RANKED
-from famnet.profiles.library import NETWORK, no_matches
+from famnet.profiles.matches import NETWORK, no_matches
 from famnet.sequences.packed import Packed
 
 if TYPE_CHECKING:

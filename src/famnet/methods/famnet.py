@@ -19,7 +19,8 @@ from famnet.methods.evidence import (
 from famnet.methods.network import NetworkMethod
 from famnet.methods.phmm import ProfileHmms, task_profiles
 from famnet.networks.settings import MotifSettings
-from famnet.profiles.library import VITERBI, Library, no_matches
+from famnet.profiles.library import Library
+from famnet.profiles.matches import VITERBI, no_matches
 from famnet.profiles.settings import ProfileSettings
 from famnet.sequences.packed import Packed
 from famnet.settings import setting
@@ -30,7 +31,8 @@ NOISE_BITS = 5.0  # scores below this say nothing, and leave the choice to the n
 LOWEST_LOG_P = -20.0
 FAVOURITES, PLAUSIBLE = 4, 7.0  # so many families are scored, if within so many nats of the first
 CONVINCING = 0.4  # of the family's typical score; below it the whole shortlist is screened
-SCREENED, SCREEN_BITS = 6, -4.0  # so many of those are scored, if their ungapped score reaches this
+SCREENED = 6  # so many of those are scored
+SCREEN_BITS = -3.0  # the ungapped score without which only the network's first choice is scored
 NEAR_TIE = 3.0  # bits
 WEAKEST_TIE = 30.0  # bits; weaker calls end as unknown whichever way they go
 TASK_BITS = 0.5  # what one nat of the network's log odds is worth in a remote-homology task
@@ -103,7 +105,11 @@ class Famnet(NetworkMethod):
             return matches
 
         first = network_matches(log_p, highest(log_p, min(FAVOURITES, self.settings.shortlist)))
-        first = score(first, first["log_p"] >= first["log_p"][:, :1] - PLAUSIBLE)
+        wanted = first["log_p"] >= first["log_p"][:, :1] - PLAUSIBLE
+        rivals = np.nonzero(wanted & (np.arange(first.shape[1]) > 0))
+        ungapped = self.profiles.ungapped(sequences, rivals[0], first["family"][rivals][:, None])
+        wanted[rivals] = ungapped[:, 0] >= SCREEN_BITS
+        first = score(first, wanted)
         typical = self.parts.families.bits.to_numpy()[first["family"]]
         doubtful = np.flatnonzero((first["bits"] < CONVINCING * typical).all(1))
 
@@ -111,7 +117,7 @@ class Famnet(NetworkMethod):
         ungapped = self.profiles.ungapped(sequences, doubtful, listed)
         scored = np.where(first["evidence"] == VITERBI, first["family"], -1)[doubtful]
         ungapped[(listed[..., None] == scored[:, None]).any(2)] = -np.inf
-        places = highest(ungapped, SCREENED)
+        places = np.argsort(-ungapped, 1, kind="stable")[:, :SCREENED]  # ties go by the network
         families = np.zeros((len(log_p), places.shape[1]), np.int64)
         wanted = np.zeros(families.shape, bool)
         families[doubtful] = np.take_along_axis(listed, places, 1)

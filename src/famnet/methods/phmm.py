@@ -6,7 +6,8 @@ from famnet.methods.base import Calls, Cost, Lesson, Method, Scored
 from famnet.methods.evidence import best_of, profile_features, ranked, without
 from famnet.profiles.align import find_muscle
 from famnet.profiles.build import Members, build
-from famnet.profiles.library import UNFILTERED, Library
+from famnet.profiles.hmmer import UNFILTERED
+from famnet.profiles.library import Library
 from famnet.profiles.settings import ProfileSettings
 from famnet.sequences.packed import Packed
 from famnet.splits.tasks import Task

@@ -16,7 +16,8 @@ from famnet.model.store import Stored
 from famnet.model.training_set import TrainingSet
 from famnet.networks.checkpoint import Checkpoint
 from famnet.profiles.build import Built, Members, build
-from famnet.profiles.library import Library, no_matches
+from famnet.profiles.library import Library
+from famnet.profiles.matches import no_matches
 from famnet.profiles.settings import ProfileSettings
 from famnet.runtime import progress, torch_threads
 from famnet.sequences.packed import Packed

@@ -1,48 +1,41 @@
 """A model's profiles. Each is unpacked when first needed, so opening thousands costs nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from io import BytesIO
-from itertools import chain, pairwise
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from famnet.kernels import viterbi
+from famnet.kernels import ungapped, viterbi
+from famnet.profiles.hmmer import UNFILTERED, Search
+from famnet.profiles.matches import HMMER, VITERBI, no_matches
 from famnet.sequences import alphabet
-from famnet.sequences.packed import Packed
+from famnet.sequences.packed import Packed, offsets_of
 
-# A protein's match to a family. `start:stop` counts from 0, and is rough until HMMER has aligned.
-MATCH = np.dtype([
-    ("family", "i4"), ("log_p", "f4"), ("bits", "f4"), ("evalue", "f8"),
-    ("start", "i4"), ("stop", "i4"), ("coverage", "f4"), ("evidence", "i1"),
-])  # fmt: skip
-NONE, NETWORK, VITERBI, HMMER, DIAMOND = range(5)
-EVIDENCE_NAMES = None, "network", "viterbi", "hmmer", "diamond"
 BIAS_PRIOR_BITS = 8  # as in HMMER, a biased composition is taken to be 256 times less likely
-UNFILTERED = {"F1": 1.0, "F2": 1.0, "F3": 1.0, "bias_filter": False, "E": np.inf, "domE": np.inf}
+LONE_HIT_BITS = -2.3  # up to this ungapped score, a second hit cannot add to the first
+ROUNDING_BITS = 1.0  # HMMER's filter also rounds the costs of entering and leaving, by up to 0.5
+SCREENED_PAIRS = 100_000  # at a time
 
 
-def no_matches(shape: int | tuple[int, ...]) -> np.ndarray:
-    return np.full(shape, np.array((-1, 0, -np.inf, np.nan, 0, 0, np.nan, NONE), MATCH))
+class _Layout:
+    """Room for every profile in the form that one kernel reads."""
 
+    def __init__(self, kernel: Any, kind: type, columns: np.ndarray) -> None:
+        self._kernel, self._columns = kernel, columns
+        self._offsets = offsets_of(kernel.packed_sizes(columns))
+        spare: np.ndarray = np.empty(self._offsets[-1] + 64, kind)  # untouched pages take no memory
+        self._values = spare[-spare.ctypes.data % 64 // spare.itemsize :]
 
-def _best_chain(hit: Any) -> tuple[int, int, int]:
-    """Start, stop and matched columns of the best domain and the pieces that continue it."""
-    domains = list(hit.domains)
-    best = max(range(len(domains)), key=lambda k: domains[k].score)
-    pieces = [domains[best].alignment]
-    for k in chain(range(best + 1, len(domains)), range(best - 1, -1, -1)):
-        piece, later = domains[k].alignment, k > best
-        left, right = (pieces[-1], piece) if later else (piece, pieces[0])
-        shorter = min(left.hmm_to - left.hmm_from, right.hmm_to - right.hmm_from)
-        advances = left.hmm_to - right.hmm_from < shorter / 2 and left.hmm_to < right.hmm_to
-        near = right.target_from - left.target_to < piece.hmm_length
-        if domains[k].score > 10 and advances and near:
-            pieces.insert(len(pieces) if later else 0, piece)
-    columns = sum(piece.hmm_to - piece.hmm_from + 1 for piece in pieces)
-    columns -= sum(max(0, left.hmm_to - right.hmm_from + 1) for left, right in pairwise(pieces))
-    return pieces[0].target_from - 1, pieces[-1].target_to, columns
+    def pack(self, family: int, *log_odds: np.ndarray) -> None:
+        self._kernel.pack(*log_odds, self._values[slice(*self._offsets[family : family + 2])])
+
+    def score(self, sequences: Packed, rows: np.ndarray, families: np.ndarray) -> Any:
+        order = np.argsort(families)  # a profile stays in the cache for all of its pairs
+        profiles = self._values, self._offsets, self._columns
+        pairs = families.astype(np.int64), rows.astype(np.int64), order
+        return self._kernel.score_pairs(profiles, (sequences.codes, sequences.offsets), pairs)
 
 
 class Library:
@@ -56,10 +49,10 @@ class Library:
         self._data, self._data_at = data, np.cumsum([0, *sizes])
         self.columns = np.array(columns, np.int64)
         self._optimised: dict[int, Any] = {}
-        self._packed_at = np.cumsum([0, *viterbi.packed_sizes(self.columns)])
-        spare = np.empty(self._packed_at[-1] + 32, np.int16)  # untouched pages take no memory
-        self._packed = spare[-spare.ctypes.data % 64 // 2 :]
-        self._gumbel = np.full((len(self), 2), np.nan)
+        self._viterbi = _Layout(viterbi, np.int16, self.columns)
+        self._ungapped = _Layout(ungapped, np.int8, self.columns)
+        # The location and slope of chance scores: of an ungapped stretch, and of a Viterbi path.
+        self._gumbel = np.full((len(self), 2, 2), np.nan)
         self._lock = Lock()
 
     @classmethod
@@ -88,91 +81,75 @@ class Library:
 
     def _unpack(self, families: np.ndarray) -> None:
         with self._lock:
-            for family in np.unique(families[np.isnan(self._gumbel[families, 0])]):
-                hmm, (start, stop) = self.hmm(family), self._packed_at[family : family + 2]
-                if self.columns[family] != hmm.M:  # the kernel trusts this size
+            for family in np.unique(families[np.isnan(self._gumbel[:, 0, 0])[families]]):
+                hmm = self.hmm(family)
+                if self.columns[family] != hmm.M:  # the kernels trust this size
                     raise ValueError(f"profile {hmm.name} does not match the model's index")
-                viterbi.pack(*self.log_odds(hmm), self._packed[start:stop])
-                self._gumbel[family] = hmm.evalue_parameters.v_mu, hmm.evalue_parameters.v_lambda
-
-    def _viterbi(
-        self, sequences: Packed, rows: np.ndarray, families: np.ndarray, gapped: bool = True
-    ) -> tuple[np.ndarray, np.ndarray]:
-        self._unpack(families)
-        profiles = self._packed, self._packed_at, self.columns
-        pairs = families.astype(np.int64), rows.astype(np.int64)
-        return viterbi.score_pairs(profiles, (sequences.codes, sequences.offsets), *pairs, gapped)
+                emissions, transitions = self.log_odds(hmm)
+                self._viterbi.pack(family, emissions, transitions)
+                self._ungapped.pack(family, emissions)
+                fitted = np.asarray(hmm.evalue_parameters.as_vector())  # `m_mu` fails in 0.12
+                self._gumbel[family] = fitted[:4].reshape(2, 2)
 
     def ungapped(self, sequences: Packed, rows: np.ndarray, families: np.ndarray) -> np.ndarray:
         """The bits of the best ungapped stretch of sequence `rows[i]` against `families[i, k]`."""
+        self._unpack(families)
         pairs = np.repeat(rows, families.shape[1]), families.ravel()
-        return self._viterbi(sequences, *pairs, gapped=False)[0].reshape(families.shape)
+        return self._ungapped.score(sequences, *pairs).reshape(families.shape)
 
     def score(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
         """`matches[i]` with the Viterbi score of sequence `rows[i]`, not yet corrected."""
+        self._unpack(matches["family"])
         scored = matches.copy()
-        scored["bits"], spans = self._viterbi(sequences, rows, matches["family"])
+        scored["bits"], spans = self._viterbi.score(sequences, rows, matches["family"])
         scored["start"], scored["stop"], scored["evidence"] = *spans.T, VITERBI
         return scored
 
     def correct(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
         """Take off what composition alone scores, as the reversed protein shows; add e-values."""
         backward = sequences.take(rows).backward()
-        reversed_bits = self._viterbi(backward, np.arange(len(rows)), matches["family"])[0]
+        reversed_bits = self.score(backward, np.arange(len(rows)), matches)["bits"]
         corrected = matches.copy()
         corrected["bits"] -= np.logaddexp2(0, reversed_bits - BIAS_PRIOR_BITS)
-        location, slope = self._gumbel[matches["family"]].T
+        location, slope = self._gumbel[matches["family"], 1].T
         exceeding = np.exp(np.minimum(-slope * (corrected["bits"] - location), 50))
         corrected["evalue"] = -np.expm1(-exceeding) * len(self)
         return corrected
 
-    def _digital(self, sequences: Packed, rows: np.ndarray) -> Any:
-        from pyhmmer import easel
-
-        texts = (
-            easel.TextSequence(name=str(k), sequence=sequences.text(i)) for k, i in enumerate(rows)
-        )
-        return easel.DigitalSequenceBlock(self._amino, (t.digitize(self._amino) for t in texts))
-
-    def _pipeline(self, **options: Any) -> Any:
-        from pyhmmer import plan7
-
-        return plan7.Pipeline(self._amino, Z=len(self), domZ=1, **options)
-
-    def _hits(self, pipeline: Any, family: int, block: Any) -> list[tuple[int, tuple]]:
-        """(place in the block, MATCH) for each hit."""
+    def _hits(self, search: Search, family: int, rows: np.ndarray) -> dict[int, tuple]:
         if family not in self._optimised:
             self._optimised[family] = self.hmm(family).to_profile(self._background).to_optimized()
-        # A search sets the profile's length model, so threads cannot share one.
-        hits = pipeline.search_hmm(self._optimised[family].copy(), block)
-        pipeline.clear()
-        found = []
-        for hit in hits.reported:
-            start, stop, columns = _best_chain(hit)
-            share = columns / self.columns[family]
-            found.append(
-                (int(hit.name), (family, 0, hit.score, hit.evalue, start, stop, share, HMMER))
-            )
-        return found
+        return search.hits(family, self._optimised[family], rows)
 
     def align(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:
         """`matches` with HMMER's scores and coordinates, wherever HMMER finds a domain."""
         aligned, wanted = matches.copy(), matches["evidence"] != HMMER
-        pipeline = self._pipeline(**UNFILTERED)
+        search = Search(sequences.take(rows), len(self), **UNFILTERED)
         for family in np.unique(matches["family"][wanted]):
             own = np.flatnonzero(wanted & (matches["family"] == family))
-            for place, match in self._hits(pipeline, family, self._digital(sequences, rows[own])):
-                aligned[own[place]] = match
+            for place, match in self._hits(search, family, own).items():
+                aligned[place] = match
         aligned["log_p"] = matches["log_p"]
         return aligned
 
+    def _passing(self, sequences: Packed, p_value: float) -> Iterator[tuple[int, np.ndarray]]:
+        """Each family, with every row that HMMER's first filter could let through."""
+        rows, step = np.arange(len(sequences)), 1 + SCREENED_PAIRS // max(len(sequences), 1)
+        for families in np.split(np.arange(len(self)), range(step, len(self), step)):
+            bits = self.ungapped(sequences, rows, np.tile(families, (len(rows), 1)))
+            location, slope = self._gumbel[families, 0].T
+            with np.errstate(divide="ignore"):  # a p-value of 1 lets everything through
+                needed = location - np.log(-np.log1p(-p_value)) / slope
+            passing = bits >= np.minimum(needed, LONE_HIT_BITS) - ROUNDING_BITS
+            for k in np.flatnonzero(passing.any(0)):
+                yield families[k], rows[passing[:, k]]
+
     def search(self, sequences: Packed, **filters: Any) -> np.ndarray:
-        """Every profile through HMMER's pipeline: [sequence, its hits by falling score]."""
-        pipeline = self._pipeline(**filters)
-        block = self._digital(sequences, np.arange(len(sequences)))
+        """What HMMER finds with every profile: [sequence, its hits by falling score]."""
+        search = Search(sequences, len(self), **filters)
         found: list[list[tuple]] = [[] for _ in range(len(sequences))]
-        for family in range(len(self)):
-            for row, match in self._hits(pipeline, family, block):
+        for family, rows in self._passing(sequences, search.first_filter):
+            for row, match in self._hits(search, family, rows).items():
                 found[row].append(match)
         matches = no_matches((len(found), max([1, *map(len, found)])))
         for row, hits in enumerate(found):
