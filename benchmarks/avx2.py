@@ -23,10 +23,8 @@ def rates(data: Path, folder: Path) -> dict[str, float]:
     """Proteins, or pairs of protein and profile, per second on one core."""
     torch.set_num_threads(1)
     sequences = Packed.of(proteins(data).sequence.sample(2000, random_state=0))
-    batch, rows = (
-        tuple(map(torch.from_numpy, (sequences.codes, sequences.offsets))),
-        np.arange(2000),
-    )
+    batch = tuple(map(torch.from_numpy, (sequences.codes, sequences.offsets)))
+    rows = np.arange(2000)
     library, pairs = Model(Stored.load(folder), "cpu").profiles, no_matches(len(rows))
     pairs["family"], pooled = rows % min(len(library), 50), np.ones((2000, 2048), np.float32)
     work = {

@@ -30,10 +30,8 @@ def counter() -> CountVectorizer:
 
 def tuned_regression(known: pd.DataFrame, test: pd.DataFrame) -> dict:
     """On the same counts, with C chosen on an eighth of the training proteins."""
-    words, texts = (
-        counter(),
-        [own.sequence.str.replace("[BZJUO]", "X", regex=True) for own in (known, test)],
-    )
+    words = counter()
+    texts = [own.sequence.str.replace("[BZJUO]", "X", regex=True) for own in (known, test)]
     counts, held_out = words.fit_transform(texts[0]), random_folds(known, 8, 0).fold.to_numpy() == 0
     model, scores = LogisticRegression(max_iter=300, warm_start=True), {}
     for strength in STRENGTHS:
@@ -104,11 +102,9 @@ def speed(data: Path, work: Path, vectors: Path) -> None:
     """From strings to each one's best family, on one core. What was learned does not change it."""
     table = proteins(data).sample(20_000, random_state=0)
     table = table.assign(family=(np.arange(len(table)) % FAMILIES).astype(str))
-    known, texts, rates = (
-        TrainingSet.of(dataset(table[: 3 * FAMILIES]), 0),
-        table.sequence.tolist(),
-        {},
-    )
+    known = TrainingSet.of(dataset(table[: 3 * FAMILIES]), 0)
+    texts = table.sequence.tolist()
+    rates = {}
     for method, values in ("kmer_lr", {}), ("protvec_lr", {"vectors": str(vectors)}):
         settings = METHODS[method].Settings(epochs=1, **values)
         arrays = METHODS[method].fit(Lesson(known.sequences, known.labels, settings, 0))

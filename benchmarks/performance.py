@@ -147,10 +147,8 @@ class Benchmarks:
 
     def members(self) -> Rows:
         """As `reach`, on test proteins of the model's families. Swiss-Prot's are mostly not."""
-        everything, self.swissprot = (
-            self.swissprot,
-            self.genomes.query("split == 'test'").sample(frac=1, random_state=0),
-        )
+        everything = self.swissprot
+        self.swissprot = self.genomes.query("split == 'test'").sample(frac=1, random_state=0)
         yield from self.reach(with_deepnog=False)
         self.swissprot = everything
 
@@ -158,10 +156,8 @@ class Benchmarks:
         """More families, a larger database for DIAMOND, and input that is mostly outsiders."""
         fasta = self.fasta(100_000)
         large = self.large or self.trained("all", self.genomes)
-        ours, theirs = (
-            self.predict(fasta, "balanced", large)["s"],
-            self.extrapolated(lambda f: self.hmmsearch(large, f), 500),
-        )
+        ours = self.predict(fasta, "balanced", large)["s"]
+        theirs = self.extrapolated(lambda f: self.hmmsearch(large, f), 500)
         yield {
             "case": f"{len(Stored.load(large).families)} families",
             "peer": "hmmsearch",
@@ -234,10 +230,8 @@ class Benchmarks:
 
         yield {"work": "the network alone", "per s": count / seconds(network, 2)}
         yield {"work": "fast, FASTA to TSV, model loaded", "per s": count / seconds(annotate, 2)}
-        table, read = (
-            model.predict(fasta, mode="fast"),
-            classifier.read(sequences.take(np.arange(2048))),
-        )
+        table = model.predict(fasta, mode="fast")
+        read = classifier.read(sequences.take(np.arange(2048)))
         classifier.read = lambda own, _: Reading(*(array[: len(own)] for array in read))
         yield {"work": "the same without the network", "per s": count / seconds(annotate, 2)}
         work = {
@@ -253,10 +247,8 @@ class Benchmarks:
         data = TrainingSet.of(dataset(self.known.groupby("family").head(2)), 0)
         queries = Packed.of(self.swissprot.sequence[:1000])
         for name in "deepfam", "famnet", "kmer_lr", "protvec_lr", "convres", "blstm":
-            kind, more = (
-                METHODS[name],
-                {"vectors": str(self.vectors)} if name == "protvec_lr" else {},
-            )
+            kind = METHODS[name]
+            more = {"vectors": str(self.vectors)} if name == "protvec_lr" else {}
             if more and not self.vectors:
                 continue
             lesson, times = Lesson(data.sequences, data.labels, kind.Settings(**more), 0), []

@@ -14,7 +14,7 @@ from hypothesis import settings
 import famnet
 
 ROOT = Path(__file__).parents[1]
-DEMO = ROOT / "demo"
+DEMO, RELEASED = ROOT / "demo", ROOT / "tests" / "released"
 FASTA, LABELS, QUERIES = DEMO / "synthetases.faa.xz", DEMO / "synthetases.tsv", DEMO / "queries.faa"
 TINY = {"filters": 16, "hidden": 32, "widths": [8], "epochs": 2}
 

@@ -26,15 +26,8 @@ def test_help_and_version_import_nothing_heavy():
 
 def test_train_info_and_predict(small_files, tmp_path):
     settings = [f"--set={name}={value}" for name, value in TINY.items() if name != "epochs"]
-    command = (
-        "train",
-        "--fasta",
-        small_files[0],
-        "--labels",
-        small_files[1],
-        "--out",
-        tmp_path / "m",
-    )
+    proteins, labels = small_files
+    command = "train", "--fasta", proteins, "--labels", labels, "--out", tmp_path / "m"
     done = cli(*command, "--epochs", 3, *settings)
     assert done.returncode == 0 and "36 proteins in 3 families" in done.stdout
     assert all(topic in done.stdout for topic in ("accuracy", "Weak families", "Confused"))
@@ -42,6 +35,7 @@ def test_train_info_and_predict(small_files, tmp_path):
     assert all(fact in info for fact in ("epochs=3", "filters=16", "model format 1", "SHA-256"))
     again = cli(*command)
     assert again.returncode == 1 and "--force" in again.stderr and "Traceback" not in again.stderr
+    assert "use --fasta" in cli(*command, "--set", "fasta=x").stderr
     called = tsv(StringIO(cli("predict", tmp_path / "m", small_files[0]).stdout))
     assert (called.family == tsv(small_files[1]).family).mean() > 0.9
 

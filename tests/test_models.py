@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from conftest import ROOT, TINY, fasta
+from conftest import RELEASED, TINY, fasta
 
 import famnet
 from famnet import FamnetError
@@ -19,8 +19,6 @@ from famnet.model.training_set import TrainingSet
 from famnet.sequences.cleaning import Record
 from famnet.sequences.records import tables_of
 from famnet.sources.files import read_files
-
-RELEASED = ROOT / "tests" / "released"
 
 
 def contents(folder):
@@ -85,17 +83,6 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(FamnetError, match="upgrade famnet"):
         famnet.load(tmp_path)
-
-
-@pytest.mark.parametrize("mode", ["fast", "balanced", "thorough"])
-def test_a_model_of_format_1_gives_the_calls_that_it_gave(mode):
-    expected = pd.read_csv(RELEASED / f"model-1.{mode}.tsv", sep="\t")
-    got = famnet.load(RELEASED / "model-1").predict(
-        RELEASED / "queries.faa", mode=mode, min_confidence=0
-    )
-    assert got.family.tolist() == expected.family.tolist()
-    np.testing.assert_allclose(got.confidence, expected.confidence, atol=0.03)
-    np.testing.assert_allclose(got.bits, expected.bits, atol=0.2)
 
 
 @pytest.mark.parametrize("sizes", [(1,), (1, 1, 1), (45, 2, 1)])

@@ -215,11 +215,9 @@ def test_viterbi_evalues_are_about_right_on_random_sequences(built):
     from famnet.sequences.alphabet import BACKGROUND
 
     codes = np.random.default_rng(0).choice(20, 3000 * 300, p=BACKGROUND).astype(np.uint8)
-    library, sequences, rows = (
-        library_of(built),
-        Packed(codes, np.arange(3001) * 300),
-        np.arange(3000),
-    )
+    library = library_of(built)
+    sequences = Packed(codes, np.arange(3001) * 300)
+    rows = np.arange(3000)
     matches = no_matches(3000)
     matches["family"] = rows % 3
     evalues = library.correct(sequences, rows, library.score(sequences, rows, matches))["evalue"]

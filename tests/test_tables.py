@@ -54,10 +54,8 @@ cells = st.tuples(
 @pytest.mark.parametrize(("name", "separator"), [("a.tsv", "\t"), ("a.csv", ",")])
 @given(st.lists(cells, min_size=1))
 def test_text_is_what_pandas_writes(tmp_path_factory, name, separator, rows):
-    path, table = (
-        tmp_path_factory.getbasetemp() / name,
-        pd.DataFrame(rows, columns=["a,", "b", "c", "d"]),
-    )
+    path = tmp_path_factory.getbasetemp() / name
+    table = pd.DataFrame(rows, columns=["a,", "b", "c", "d"])
     table = table.drop(columns="d").assign(e=table.c.astype("Int64").where(table.d))
     write_table([table, table[:0], table[1:]], path)
     assert path.read_bytes().decode() == pd.concat([table, table[1:]]).to_csv(

@@ -93,10 +93,8 @@ def test_metrics_are_those_of_the_predictions(finished):
     folds = pd.read_parquet(results / "datasets/cog-500/folds/random.parquet")
     assert len(proteins) == 37
     for method in "deepfam", "phmm", "famnet":
-        part, own = (
-            f"cog-500/{method}/random/0",
-            read_metrics(results)["cog-500", method, "0", "family"],
-        )
+        part = f"cog-500/{method}/random/0"
+        own = read_metrics(results)["cog-500", method, "0", "family"]
         predictions = pd.read_parquet(results / f"predictions/{part}.parquet")
         pairs = predictions.family, predictions.predicted
         assert predictions.id.tolist() == proteins.id[folds.fold == 0].tolist()

@@ -27,9 +27,10 @@ def _train(args: argparse.Namespace) -> None:
         except yaml.YAMLError:
             raise FamnetError(f"--set {name}: cannot read the value {value!r}") from None
     options = "out", "method", "seed", "background", "force", "threads", "device", "families"
-    model = train(
-        args.fasta, args.labels, **{name: getattr(args, name) for name in options} | settings
-    )
+    if taken := settings.keys() & {"fasta", "labels", *options}:
+        raise FamnetError(f"--set takes a method's settings; use --{min(taken)}")
+    given = {name: getattr(args, name) for name in options}
+    model = train(args.fasta, args.labels, **given, **settings)
     print(summary.as_text([*summary.results(model.info), ("Saved in", args.out)]))
 
 
@@ -179,9 +180,8 @@ def main() -> int:
         args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or Python complains at exit
+        # Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (FamnetError, OSError) as error:
         print(f"famnet: error: {error}", file=sys.stderr)
         return 1

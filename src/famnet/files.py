@@ -18,11 +18,9 @@ def file_name(name: str) -> str:
     """A user's name as one part of a path. Different names stay different."""
     safe = quote(name, safe="")
     safe = "%2E" + safe[1:] if safe.startswith(".") else safe
-    return (
-        safe
-        if len(safe) <= 150
-        else f"{safe[:130]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-    )
+    if len(safe) <= 150:
+        return safe
+    return f"{safe[:130]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
 
 def is_stream(path: Path) -> bool:

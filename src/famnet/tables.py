@@ -26,9 +26,8 @@ def _joined(parts: list, separator: str) -> pa.Array:
 
 def _cells(column: pa.Array, separator: str) -> pa.Array:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    if pa.types.is_floating(
-        column.type
-    ):  # Arrow would write 1.0 as 1, and readers take that for an integer
+    if pa.types.is_floating(column.type):
+        # Arrow would write 1.0 as 1, and readers take that for an integer.
         distinct = pc.dictionary_encode(column)
         return pa.array(map(repr, distinct.dictionary.tolist()), _TEXT).take(distinct.indices)
     texts = column.cast(_TEXT)

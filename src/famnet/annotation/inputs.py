@@ -90,16 +90,11 @@ def object_sources(inputs: Any) -> list[Source]:
     from Bio.SeqRecord import SeqRecord
 
     if isinstance(inputs, Mapping):
-        return [
-            (
-                "input",
-                tables_of(clean(str(k), str(getattr(v, "seq", v))) for k, v in inputs.items()),
-            )
-        ]
-    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord) or not isinstance(
-        inputs, Iterable
-    )
-    items = [(_is_path(item), n, item) for n, item in enumerate([inputs] if single else inputs, 1)]
+        records = (clean(str(name), str(getattr(own, "seq", own))) for name, own in inputs.items())
+        return [("input", tables_of(records))]
+    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord)
+    given = inputs if isinstance(inputs, Iterable) and not single else [inputs]
+    items = [(_is_path(item), n, item) for n, item in enumerate(given, 1)]
     files = iter(file_sources([item for is_path, _, item in items if is_path]))
     sources: list[Source] = []
     for is_path, run in groupby(items, lambda entry: entry[0]):

@@ -180,10 +180,8 @@ def _scan(filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, row
                 for i in range(group, min(group + GROUP, rows[1])):
                     length = max(1, offsets[i + 1] - offsets[i])
                     for segment in range(0, length, SEGMENT):
-                        windows, start = (
-                            min(SEGMENT, length - segment),
-                            offsets[i] + i * gap + segment,
-                        )
+                        windows = min(SEGMENT, length - segment)
+                        start = offsets[i] + i * gap + segment
                         for p in range(first, last + 1):
                             tap, size = parts[p, 0], parts[p, 1]
                             at, ends = block_at + tap * tap_size, (p == first, p == last)

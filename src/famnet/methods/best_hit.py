@@ -59,12 +59,8 @@ class BestHit(Method):
             positives = Database(lesson.sequences.take(task.train[task.positive]))
             queries = lesson.sequences.take(task.test)
             hits = positives.search(queries, lesson.settings.sensitivity, 1, 1)
-            yield (
-                task,
-                hits.set_index("query")
-                .bits.reindex(range(len(queries)), fill_value=-np.inf)
-                .to_numpy(),
-            )
+            bits = hits.set_index("query").bits.reindex(range(len(queries)), fill_value=-np.inf)
+            yield task, bits.to_numpy()
 
     def chunk_size(self, mode: str) -> int:
         return 200_000  # each run of DIAMOND indexes the whole database

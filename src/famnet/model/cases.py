@@ -55,11 +55,9 @@ def _draw(sequences: Packed, count: int, rng: np.random.Generator) -> np.ndarray
 
 
 def _members(sequences: Packed, labels: np.ndarray, rng: np.random.Generator) -> list[Cases]:
-    share, part, fused = (
-        1 - OUTSIDERS,
-        _draw(sequences, CASES // 2, rng),
-        _draw(sequences, CASES // 10, rng),
-    )
+    share = 1 - OUTSIDERS
+    part = _draw(sequences, CASES // 2, rng)
+    fused = _draw(sequences, CASES // 10, rng)
     return [
         Cases(sequences, labels, share * (1 - FRAGMENTS - DISTANT - FUSED)),
         Cases(*relatives(sequences, labels, rng), share * DISTANT),

@@ -29,7 +29,7 @@ def call_all(
     def call(own: slice) -> tuple:
         hiding = None if hidden is None else hidden[own]
         matches, features, ranking = method.call(sequences.take(rows[own]), mode, hiding)
-        return matches, features, ranking()
+        return matches, features, ranking()  # now, so that every family's score can be freed
 
     with method.using(threads) as workers:
         chunks = shares(len(rows), method.chunk_size(mode), workers) or [slice(0)]

@@ -39,10 +39,8 @@ class Filters:
             )
         table, self._shift = trained_network(stored.network, settings, "cpu").filters()
         self._kernel = scan_cpu.Filters(table, tuple(settings.widths))
-        self.widths, self.usual = (
-            np.repeat(settings.widths, settings.filters),
-            stored.network["mean"],
-        )
+        self.widths = np.repeat(settings.widths, settings.filters)
+        self.usual = stored.network["mean"]
 
     def _best(self, sequences: Packed) -> tuple[np.ndarray, np.ndarray]:
         import torch

@@ -29,10 +29,8 @@ def frozen(weight: torch.Tensor, bias: torch.Tensor, *, relu: bool) -> Layer:
         if torch.cpu._is_vnni_supported():  # without it, torch multiplies int8 in a plain loop
             return Int8Layer(weight, bias, relu)
         # On AMD CPUs oneDNN is twice as fast as torch's default.
-        packed, after = (
-            torch.ops.mkldnn._reorder_linear_weight(weight, 256),
-            "relu" if relu else "none",
-        )
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 256)
+        after = "relu" if relu else "none"
         return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, after, [], "")
 
     kind = torch.float16 if weight.is_cuda else torch.float32

@@ -28,14 +28,13 @@ def _hmm(name: str, rows: list[str], **options: Any) -> Any:
 
     amino = easel.Alphabet.amino()
     sequences = [easel.TextSequence(name=str(i), sequence=row) for i, row in enumerate(rows)]
-    alignment = easel.TextMSA(name=re.sub(r"[^!-~]", "_", name), sequences=sequences).digitize(
-        amino
-    )
+    alignment = easel.TextMSA(name=re.sub(r"[^!-~]", "_", name), sequences=sequences)
+    digital = alignment.digitize(amino)
     try:
-        hmm = plan7.Builder(amino, **options).build_msa(alignment, plan7.Background(amino))[0]
+        hmm = plan7.Builder(amino, **options).build_msa(digital, plan7.Background(amino))[0]
     except ValueError:  # no column is half full, as when members share nothing: keep them all
         builder = plan7.Builder(amino, symfrac=0, **options)
-        hmm = builder.build_msa(alignment, plan7.Background(amino))[0]
+        hmm = builder.build_msa(digital, plan7.Background(amino))[0]
     hmm.creation_time = hmm.command_line = None
     return hmm
 

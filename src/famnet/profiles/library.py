@@ -102,7 +102,7 @@ class Library:
         self._unpack(matches["family"])
         scored = matches.copy()
         scored["bits"], spans = self._viterbi.score(sequences, rows, matches["family"])
-        scored["start"], scored["stop"], scored["evidence"] = *spans.T, VITERBI
+        (scored["start"], scored["stop"]), scored["evidence"] = spans.T, VITERBI
         return scored
 
     def correct(self, sequences: Packed, rows: np.ndarray, matches: np.ndarray) -> np.ndarray:

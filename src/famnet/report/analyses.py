@@ -156,10 +156,8 @@ def outsiders(results: Results) -> Iterator[Block]:
 def families(results: Results) -> Iterator[Block]:
     hardest = dict(reversed(results.compared("cluster", "random", "open")))
     for dataset, split in reversed(hardest.items()):
-        table, methods = (
-            results.table(dataset, split, "families"),
-            results.config.methods_of(dataset),
-        )
+        table = results.table(dataset, split, "families")
+        methods = results.config.methods_of(dataset)
         accuracy = results.scores(dataset, split).loc["family", "accuracy"]
         best = accuracy.index[accuracy.p.isna()][0]
         shares = [f"accuracy {method}" for method in methods]

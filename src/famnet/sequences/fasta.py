@@ -82,11 +82,8 @@ def parse(file: IO[str], name: str) -> Iterator[tuple[str, str]]:
 
 
 def _uncommented(text: str) -> str:
-    return (
-        _COMMENT.sub("", text)
-        if any(mark in text and f"\n{mark}" in text for mark in ";#")
-        else text
-    )
+    commented = any(mark in text and f"\n{mark}" in text for mark in ";#")
+    return _COMMENT.sub("", text) if commented else text
 
 
 def read_entries(path: StrPath) -> Iterator[tuple[str, str]]:

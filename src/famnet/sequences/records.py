@@ -91,10 +91,8 @@ def tables_of(records: Iterable[Record]) -> Iterator[pa.Table]:
 
 def _table(piece: bytes, cleaner: Cleaner) -> pa.Table:
     ids, codes, bounds, odd = _split(np.frombuffer(piece, np.uint8), _MEANINGS, _MAY_BE_DNA)
-    names, notes = (
-        _strings(pa.large_string(), ids, bounds[0]),
-        pa.nulls(len(odd), pa.large_string()),
-    )
+    names = _strings(pa.large_string(), ids, bounds[0])
+    notes = pa.nulls(len(odd), pa.large_string())
     table = pa.table(
         [names, np.diff(bounds[1]), notes, _strings(pa.large_binary(), codes, bounds[1])], RECORDS
     )

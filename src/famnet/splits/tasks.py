@@ -60,10 +60,8 @@ def leave_family_out(dataset: Dataset, rule: TaskRule, seed: int) -> pd.DataFram
     families = dataset.families.join(sizes, on="family").query("group != ''")
     families = families.sort_values(["group", "family"], ignore_index=True)
     groups = pd.factorize(families.group)[0]
-    counts, own = (
-        np.bincount(groups),
-        pd.Index(families.family).get_indexer(dataset.proteins.family),
-    )
+    counts = np.bincount(groups)
+    own = pd.Index(families.family).get_indexer(dataset.proteins.family)
     rows = np.flatnonzero(own >= 0)
     trainable = ~dataset.test_only[rows]
     tasks = {}
