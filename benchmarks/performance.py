@@ -7,7 +7,7 @@ import avx2
 from common import parser, show
 from each_method import methods, methods_5000, rules
 from reach import databases, many_families, members, reach
-from sizes import limits, sizes, start
+from sizes import gpu, limits, sizes, start
 from workbench import Rows, Workbench
 
 
@@ -16,7 +16,7 @@ def kernels(bench: Workbench) -> Rows:
 
 
 def main() -> None:
-    everything = reach, members, many_families, databases, start, sizes, limits
+    everything = reach, members, many_families, databases, start, sizes, limits, gpu
     parts = {own.__name__: own for own in (*everything, methods, methods_5000, rules, kernels)}
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")

@@ -86,3 +86,11 @@ def limits(bench: Workbench) -> Rows:
         "pandas's to_csv": lambda: table.to_csv(bench.out, sep="\t", index=False),
     }
     yield from ({"work": name, "per s": count / seconds(own, 2)} for name, own in work.items())
+
+
+def gpu(bench: Workbench) -> Rows:
+    """The whole command on a GPU, where there is one. The first run compiles."""
+    if torch.cuda.is_available():
+        for count, mode in (1, "fast"), (5_000_000, "fast"), (500_000, "balanced"):
+            timed = bench.predict(bench.fasta(count), mode, device="cuda")
+            yield {"proteins": count, "mode": mode, **timed, "per s": count / timed["s"]}

@@ -72,7 +72,12 @@ class Workbench:
         return write_fasta(self.work / "long.faa", self.swissprot[:count].assign(sequence=chains))
 
     def predict(
-        self, fasta: Path, mode: str | None = None, model: Path | None = None, repeats: int = 1
+        self,
+        fasta: Path,
+        mode: str | None = None,
+        model: Path | None = None,
+        repeats: int = 1,
+        device: str = "cpu",
     ) -> dict[str, float]:
-        options = ["-o", self.out, "--device", "cpu", *(["--mode", mode] if mode else [])]
+        options = ["-o", self.out, "--device", device, *(["--mode", mode] if mode else [])]
         return command(*FAMNET, "predict", model or self.model, fasta, *options, repeats=repeats)

@@ -253,7 +253,8 @@ def test_families_of_one_and_of_ten_thousand(three):
     "rows", [["M"], ["XXXX", "XX"], ["AC------", "--DE----", "----FG--", "------HI"]]
 )
 def test_odd_families_get_a_profile(rows):
-    built = build(Members("odd / name", rows, "-" in rows[0], [False] * len(rows)), "kalign")
+    held_out = [row > 0 for row in range(len(rows))]
+    built = build(Members("odd / name", rows, "-" in rows[0], held_out), "kalign")
     assert library_of([built]).hmm(0).M == built.columns > 0
 
 
@@ -262,4 +263,5 @@ def test_the_trial_profile_never_saw_the_validation_proteins():
     built = build(Members("a", rows, True, [False] * 3 + [True] * 5), "kalign")
     trial = Library(built.trial, [len(built.trial)], [built.trial_columns]).hmm(0)
     assert (trial.nseq, trial.consensus.upper()) == (3, "ACDEFGHIKL")
-    assert library_of([built]).hmm(0).nseq == 8
+    final = library_of([built]).hmm(0)
+    assert final.nseq == 8 and trial.evalue_parameters == final.evalue_parameters

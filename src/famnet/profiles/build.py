@@ -4,7 +4,11 @@ import re
 from io import BytesIO
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from famnet.profiles.align import align
+
+BRIEF_FIT = {"EmL": 10, "EvL": 10, "EfL": 10}  # lengths of the random sequences that HMMER scores
 
 
 class Members(NamedTuple):
@@ -48,7 +52,10 @@ def build(members: Members, aligner: str) -> Built:
     rows = members.rows if members.aligned else align(members.rows, aligner)
     final = trial = _hmm(members.name, rows)
     if any(members.held_out):
-        # Searching for the effective number of sequences is most of the work, and hardly moves it.
+        # Most of the work is to find the effective number of sequences and to fit chance scores.
+        # A few members hardly move either.
         kept = [row for row, held in zip(rows, members.held_out, strict=True) if not held]
-        trial = _hmm(members.name, kept, effective_number=min(final.nseq_effective, len(kept)))
+        effective = min(final.nseq_effective, len(kept))
+        trial = _hmm(members.name, kept, effective_number=effective, **BRIEF_FIT)
+        np.asarray(trial.evalue_parameters.as_vector())[:] = final.evalue_parameters.as_vector()
     return Built(_binary(final), _binary(trial), final.M, trial.M)
