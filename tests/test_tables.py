@@ -69,3 +69,10 @@ def test_any_name_is_one_file_name(name, more):
     assert (
         "/" not in safe and safe[0] != "." and len(safe) <= 150 and safe != file_name(name + more)
     )
+
+
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_numbers_have_no_more_digits_than_they_were_given(tmp_path, kind):
+    numbers = pd.Series([2.193, 1, None, 3e-20], dtype=kind)
+    write_table([pd.DataFrame({"id": "a", "number": numbers})], tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().split()[1:] == ["a,2.193", "a,1.0", "a,", "a,3e-20"]

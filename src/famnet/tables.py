@@ -29,7 +29,7 @@ def _cells(column: pa.Array, separator: str) -> pa.Array:
     if pa.types.is_floating(column.type):
         # Arrow would write 1.0 as 1, and readers take that for an integer.
         distinct = pc.dictionary_encode(column)
-        return pa.array(map(repr, distinct.dictionary.tolist()), _TEXT).take(distinct.indices)
+        return pa.array(map(str, distinct.dictionary.to_numpy()), _TEXT).take(distinct.indices)
     texts = column.cast(_TEXT)
     if pa.types.is_integer(column.type) or column.null_count == len(column):
         return texts
