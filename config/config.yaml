@@ -4,7 +4,7 @@
 run: [cog-500, cog-250, cog-100, gds, scop167]  # the datasets that are evaluated and reported
 seed: 0       # of the folds, the validation proteins and training
 mirror: null  # a folder or URL holding SOURCE/FILE, used in place of the upstream servers
-shards: 8     # jobs that share a fold's profiles or predictions, a method's tasks, or `annotate`
+shards: 8     # jobs, at most, that share a fold's profiles or predictions, a method's tasks, or `annotate`
 threads: 8    # per job, at most
 
 datasets:

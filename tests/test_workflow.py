@@ -291,6 +291,15 @@ def test_datasets_alone_from_a_folder_of_families(tmp_path, three):
     assert "error: no family is left" in snakemake(tmp_path, config, "datasets", succeeds=False)
 
 
+@pytest.mark.parametrize(("copies", "shards"), [(1, 1), (2000, 8)])
+def test_only_a_large_dataset_of_ones_own_is_sharded(tmp_path, three, copies, shards):
+    (tmp_path / "a.faa").write_text(fasta(three) * copies)
+    (tmp_path / "a.tsv").touch()
+    own = {"source": "files", "fasta": "a.faa", "labels": "a.tsv", "methods": ["phmm"], "folds": 2}
+    plan = snakemake(tmp_path, {"run": ["mine"], "datasets": {"mine": own}}, "--dry-run")
+    assert plan.count("rule profiles:") == plan.count("rule predict:") == 2 * shards
+
+
 def test_the_config_lists_every_default():
     listed = {
         name: json.loads(json.dumps(asdict(kind.Settings()))) for name, kind in METHODS.items()

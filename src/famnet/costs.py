@@ -16,6 +16,7 @@ MARGIN, LEAST_MINUTES, MOST_MINUTES = 4, 15, 1440  # longer work resumes in a la
 GPU_CORES = 40  # a GPU does the work of at least so many cores
 PROFILE_MS = 3  # to align one protein, and build its share of a profile
 SHARDED_MS = 1  # a method that takes less for a protein predicts a fold in one job
+SHARD_BYTES = 200_000  # of FASTA; with less, a job would take as long to start as to work
 CALIBRATION_CASES = 20_000
 WARNED_HOURS = 2
 

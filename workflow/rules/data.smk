@@ -1,6 +1,8 @@
 # In: upstream servers, a mirror, or users' files.
 # Out: results/datasets/DATASET/{proteins.parquet,families.parquet,counts.json}
 
+from functools import cache
+
 from famnet.sources.files import family_files
 from famnet.sources.releases import BENCHMARK, RELEASES, files_of
 
@@ -34,14 +36,23 @@ def users_files(dataset):
     return {key: user_path(getattr(own, key)) for key in ("fasta", "labels", "families")}
 
 
-def dataset_inputs(wildcards):
-    source = CONFIG.dataset(wildcards.dataset).source
+def dataset_inputs(dataset):
+    source = CONFIG.dataset(dataset).source
     if source != "files":
         return list(tables(f"results/sources/{source}").values())
-    files = users_files(wildcards.dataset)
+    files = users_files(dataset)
     if files["families"]:
         return list(family_files(files["families"]).values())
     return [files["fasta"], files["labels"]]
+
+
+@cache
+def fold_shards(dataset):
+    """Only the size of users' own files is known before the run."""
+    if CONFIG.dataset(dataset).source != "files":
+        return CONFIG.shards
+    size = sum(map(os.path.getsize, filter(os.path.exists, dataset_inputs(dataset))))
+    return min(CONFIG.shards, 1 + size // costs.SHARD_BYTES)
 
 
 rule download:
@@ -103,7 +114,7 @@ rule read_benchmark:
 rule filter_dataset:
     """Keep proteins by length, then families by size."""
     input:
-        dataset_inputs,
+        lambda w: dataset_inputs(w.dataset),
     output:
         **tables("results/datasets/{dataset}"),
     log:

@@ -34,8 +34,8 @@ use rule predict as predict_on_gpu with:
 
 def predicted_shards(wildcards, pattern=PREDICTED_SHARD):
     """A job costs seconds to start, which is all that a quick method needs for a whole fold."""
-    shards = CONFIG.shards if CONFIG.kind(wildcards["method"]).cost.call >= costs.SHARDED_MS else 1
-    return expand(pattern, **wildcards, shard=range(shards), shards=shards)
+    slow = CONFIG.kind(wildcards["method"]).cost.call >= costs.SHARDED_MS
+    return expand(pattern, **wildcards, **sharded(fold_shards(wildcards["dataset"]) if slow else 1))
 
 
 rule gather_predictions:

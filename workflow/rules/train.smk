@@ -6,7 +6,12 @@ import re
 
 from famnet.methods import METHODS
 
-SHARDS = {"shard": range(CONFIG.shards), "shards": CONFIG.shards}
+
+def sharded(count):
+    return {"shard": range(count), "shards": count}
+
+
+SHARDS = sharded(CONFIG.shards)
 PROFILES = (
     "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}/{shard}-of-{shards}.parquet"
 )
@@ -33,7 +38,8 @@ def profile_shards(wildcards, pattern=PROFILES):
     """Named by their settings, so methods that agree on those share them."""
     if "profiles" not in CONFIG.kind(wildcards["method"]).stages:
         return []
-    return expand(pattern, **wildcards, **CONFIG.profile_settings(wildcards["method"]), **SHARDS)
+    names = {**wildcards, **CONFIG.profile_settings(wildcards["method"])}
+    return expand(pattern, **names, **sharded(fold_shards(wildcards["dataset"])))
 
 
 def method_files(wildcards):
