@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from famnet.commands import load, train
 
 __all__ = ["FamnetError", "load", "train"]
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 
 def __getattr__(name: str) -> Any:
