@@ -38,6 +38,8 @@ def rates(data: Path, folder: Path) -> dict[str, float]:
         work[f"scan, {name}"] = lambda own=filters: own.scan(*batch, False)
         work[f"scan to train, {name}"] = lambda own=filters: own.scan(*batch, True)
         work[f"gradient, {name}"] = lambda own=filters, at=(best, where): own.gradient(*at, *batch)
+    in_bytes = scan_cpu.Filters(torch.randn(56, 24, 512) / 20, (8, 12, 16, 20), torch.zeros(4, 512))
+    work["scan in bytes, famnet"] = lambda: in_bytes.scan(*batch, False)
     return {name: len(rows) / seconds(own, 5) for name, own in work.items()}
 
 

@@ -58,8 +58,8 @@ def check(kernel, table, widths, codes, offsets, device="cpu", tolerance=0.01):
     )
 
 
-def rerun(test, **environment):
-    command = [sys.executable, "-m", "pytest", "-q", test]
+def rerun(*tests, **environment):
+    command = [sys.executable, "-m", "pytest", "-q", *tests]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout
 
@@ -89,11 +89,43 @@ def test_cpu_kernel_values_and_gradients(widths, filters, lengths, threads):
         check(scan_cpu.Filters, *case(widths, filters, lengths))
 
 
+@settings(max_examples=40)
+@given(
+    widths=st.lists(st.integers(1, 60), min_size=1, max_size=3),
+    filters=st.integers(1, 140),
+    lengths=st.lists(st.sampled_from([0, 1, 2, 35, 200, 1024, 1025]), min_size=1, max_size=4),
+    depth=st.integers(0, 400),
+)
+def test_cpu_kernel_in_bytes_is_exact_above_the_floor(widths, filters, lengths, depth):
+    """Scores are whole steps. Every second filter cannot reach its floor, and one residue is
+    `depth` steps worse, so that sums saturate."""
+    table, widths, codes, offsets = case(widths, filters, lengths)
+    step = 2**-7
+    table = (table * 2).round() * step
+    best = torch.stack([own.amax(1).clamp_min(0).sum(0) for own in table.split(list(widths))])
+    floors = best - 255 * step
+    floors[:, 1::2] = best[:, 1::2] + 1
+    table[0, depth % 24] -= depth * step * (table[0, depth % 24] < table[0].amax(0))
+    kernel = scan_cpu.Filters(table, widths, floors)
+    with pytest.raises(ValueError, match="cannot locate"):
+        kernel.scan(codes, offsets, locate=True)
+    got, expected = kernel.scan(codes, offsets, False)[0], plain_scan(table, widths, codes, offsets)
+    torch.testing.assert_close(got.maximum(floors), expected.maximum(floors), atol=1e-4, rtol=0)
+
+
+def test_bytes_are_not_used_where_they_would_be_coarse():
+    table, widths, codes, offsets = case((36,), 40, [300])
+    floors = torch.zeros(1, 40)
+    got = scanner(table, widths, floors)(codes, offsets)
+    assert torch.equal(got, scanner(table, widths)(codes, offsets))
+
+
 @x86
 @pytest.mark.parametrize("features", ["+avx,+avx2", "+sse2"])
 def test_cpu_kernel_with_narrower_vectors(features):
     rerun(
         f"{__file__}::test_cpu_kernel_values_and_gradients",
+        f"{__file__}::test_cpu_kernel_in_bytes_is_exact_above_the_floor",
         NUMBA_CPU_NAME="x86-64",
         NUMBA_CPU_FEATURES=features,
     )

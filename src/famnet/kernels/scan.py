@@ -65,13 +65,16 @@ class KernelScan(torch.autograd.Function):
 
 
 def scanner(
-    table: torch.Tensor, widths: tuple[int, ...]
+    table: torch.Tensor, widths: tuple[int, ...], floors: torch.Tensor | None = None
 ) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
-    """Prepare a table once, giving `scan(codes, offsets)` on the table's device."""
+    """Prepare a table once, giving `scan(codes, offsets)` on the table's device.
+
+    `floors` [banks, filters] says that lower scores need not be told apart, which a CPU can use.
+    """
     kernel = _kernel(table.device)
     if kernel is None:
         return lambda codes, offsets: plain_scan(table, widths, codes, offsets)
-    filters = kernel(table, widths)
+    filters = kernel(table, widths, floors) if table.is_cpu else kernel(table, widths)
     if table.requires_grad:
         return lambda codes, offsets: KernelScan.apply(table, filters, codes, offsets)
     return lambda codes, offsets: filters.scan(codes, offsets, locate=False)[0]

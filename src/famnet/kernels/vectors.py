@@ -39,10 +39,10 @@ def int16_lanes(_: Any) -> Any:
 
 
 class Vectors:
-    """Emits operations on whole registers of signed integers."""
+    """Emits operations on whole registers of integers, which are signed unless they are costs."""
 
     def __init__(self, context: Any, builder: ir.IRBuilder, bits: int = 16) -> None:
-        self.builder, self.lanes = builder, registers(context)[0] * 16 // bits
+        self.builder, self.bits, self.lanes = builder, bits, registers(context)[0] * 16 // bits
         self.type, self.lowest = ir.VectorType(ir.IntType(bits), self.lanes), -(1 << bits - 1)
 
     def constant(self, value: int) -> ir.Value:
@@ -76,6 +76,12 @@ class Vectors:
 
     def larger(self, x: ir.Value, y: ir.Value) -> ir.Value:
         return self._call("smax", self.type, x, y)
+
+    def saturated_cost(self, x: ir.Value, y: ir.Value) -> ir.Value:
+        return self._call("uadd.sat", self.type, x, y)
+
+    def cheaper(self, x: ir.Value, y: ir.Value) -> ir.Value:
+        return self._call("umin", self.type, x, y)
 
     def largest_lane(self, x: ir.Value) -> ir.Value:
         return self._call("vector.reduce.smax", self.type.element, x)

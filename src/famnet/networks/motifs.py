@@ -111,7 +111,7 @@ class Fused(nn.Module):
     @torch.no_grad()
     def reader(self) -> Reader:
         table, shift = self.filters()
-        scan, head = scanner(table, self.widths), self.head.frozen()
+        scan, head = scanner(table, self.widths, -shift), self.head.frozen()
 
         def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
             pooled = scan(codes, offsets).add_(shift).flatten(1).relu_()
