@@ -29,7 +29,8 @@ def _cells(column: pa.Array, separator: str) -> pa.Array:
     if pa.types.is_floating(column.type):
         # Arrow would write 1.0 as 1, and readers take that for an integer.
         distinct = pc.dictionary_encode(column)
-        return pa.array(map(str, distinct.dictionary.to_numpy()), _TEXT).take(distinct.indices)
+        values = distinct.dictionary.cast(_TEXT).cast(pa.float64())  # a float32 keeps its digits
+        return pa.array(map(repr, values.tolist()), _TEXT).take(distinct.indices)
     texts = column.cast(_TEXT)
     if pa.types.is_integer(column.type) or column.null_count == len(column):
         return texts
