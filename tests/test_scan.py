@@ -17,6 +17,8 @@ from famnet.kernels.scan import KernelScan, plain_scan, scanner
 from famnet.runtime import torch_threads
 
 INTERPRETED = os.environ.get("TRITON_INTERPRET") == "1"
+WIDTHS = st.lists(st.integers(1, 60), min_size=1, max_size=3)
+LENGTHS = st.lists(st.sampled_from([0, 1, 2, 35, 200, 1024, 1025]), min_size=1, max_size=4)
 x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 features")
 
 
@@ -79,9 +81,9 @@ def test_the_oracle_is_the_best_window_with_zeros_past_the_end():
 
 @settings(max_examples=40)
 @given(
-    widths=st.lists(st.integers(1, 60), min_size=1, max_size=3),
+    widths=WIDTHS,
     filters=st.integers(1, 70),
-    lengths=st.lists(st.sampled_from([0, 1, 2, 35, 200, 1024, 1025]), min_size=1, max_size=4),
+    lengths=LENGTHS,
     threads=st.integers(1, 3),
 )
 def test_cpu_kernel_values_and_gradients(widths, filters, lengths, threads):
@@ -91,9 +93,9 @@ def test_cpu_kernel_values_and_gradients(widths, filters, lengths, threads):
 
 @settings(max_examples=40)
 @given(
-    widths=st.lists(st.integers(1, 60), min_size=1, max_size=3),
+    widths=WIDTHS,
     filters=st.integers(1, 140),
-    lengths=st.lists(st.sampled_from([0, 1, 2, 35, 200, 1024, 1025]), min_size=1, max_size=4),
+    lengths=LENGTHS,
     depth=st.integers(0, 400),
 )
 def test_cpu_kernel_in_bytes_is_exact_above_the_floor(widths, filters, lengths, depth):

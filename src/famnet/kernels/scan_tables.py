@@ -34,14 +34,14 @@ def _widest(_: Any) -> Any:
 
 
 @numba.njit(cache=True)
-def _lanes_and_widest_part() -> tuple[int, int]:
-    return int16_lanes(), _widest()
+def _widest_here() -> int:
+    return _widest()
 
 
 @cache
 def _plan(widths: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Banks as (first row, width, first part, last part); parts as (first tap, size)."""
-    widest = _lanes_and_widest_part()[1]
+    widest = _widest_here()
     banks, first_row = [], 0
     parts: list[tuple[int, int]] = []
     for width in widths:
