@@ -4,8 +4,10 @@ import os
 
 from snakemake.utils import min_version
 
-from famnet import FamnetError, costs
-from famnet.config import NAME, PAPERS_NETWORK, REMOTE, located, read_config
+from famnet import FamnetError
+from famnet.evaluation.experiment import NAME, PAPERS_NETWORK, REMOTE
+from famnet.workflow import costs
+from famnet.workflow.config import read_config, user_path
 
 min_version("9.27")
 

@@ -12,9 +12,9 @@ from common import dataset, parser, proteins, show, write_fasta
 import famnet
 from famnet.evaluation.predictions import predict
 from famnet.model.calibration import THRESHOLD
-from famnet.model.cases import OUTSIDERS
-from famnet.model.train import train
-from famnet.runtime import usable_threads
+from famnet.model.calibration_set import OUTSIDERS
+from famnet.model.training import train_model
+from famnet.support.threads import usable_threads
 
 
 def split(data: Path, name: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -59,8 +59,8 @@ def calibration_error(test: pd.DataFrame, outside: pd.DataFrame) -> float:
 
 
 def scores(calls: dict[str, pd.DataFrame], threshold: float) -> dict[str, float]:
-    right = {name: own.predicted == own.family for name, own in calls.items()}
-    kept = {name: own.confidence >= threshold for name, own in calls.items()}
+    right = {name: subset.predicted == subset.family for name, subset in calls.items()}
+    kept = {name: subset.confidence >= threshold for name, subset in calls.items()}
     row = {"accuracy": right["test"].mean(), "kept": (right["test"] & kept["test"]).mean()}
     for name in calls.keys() - {"test"}:
         row[name] = (kept[name] & (right[name] | (name != "half"))).mean()
@@ -72,24 +72,24 @@ def own_rows(name: str, known: pd.DataFrame, sets: dict, work: Path, threads: in
     folder, trained = work / method, {}
     if not folder.exists():
         start = time.perf_counter()
-        train(dataset(known), method, threads=threads).save(folder)
+        train_model(dataset(known), method, threads=threads).save(folder)
         trained = {"training s": time.perf_counter() - start}
     model, rows = famnet.load(folder, "cpu"), []
     for mode in [only] if only else model.method.modes:
         model.predict(known.sequence[:200], mode=mode)  # compiles, if nothing is cached
         calls, rates = {}, {}
-        for kind, own in sets.items():
+        for kind, subset in sets.items():
             start = time.perf_counter()
             if mode == "thorough":  # the search alone, which favours the baseline
-                calls[kind] = predict(model, own, threads, mode)
+                calls[kind] = predict(model, subset, threads, mode)
             else:
-                table = model.predict(own.sequence, mode=mode, min_confidence=0, threads=threads)
-                calls[kind] = own.assign(
+                table = model.predict(subset.sequence, mode=mode, min_confidence=0, threads=threads)
+                calls[kind] = subset.assign(
                     predicted=table.family.fillna("").to_numpy(),
                     confidence=table.confidence.fillna(0).to_numpy(),
                 )
             if kind in ("test", "outside"):
-                rates[f"{kind}/s"] = len(own) / (time.perf_counter() - start)
+                rates[f"{kind}/s"] = len(subset) / (time.perf_counter() - start)
         error = (
             {"ECE %": 100 * calibration_error(calls["test"], calls["outside"])}
             if "outside" in sets
@@ -105,18 +105,20 @@ def peer_row(peer: str, known: pd.DataFrame, sets: dict, work: Path, threads: in
     calls, rates = {}, {}
     if peer == "deepnog":
         peers.deepnog_weights(known, work)
-    for name, own in sets.items():
-        query, start = write_fasta(work / "query.faa", own), time.perf_counter()
+    for name, subset in sets.items():
+        query, start = write_fasta(work / "query.faa", subset), time.perf_counter()
         if peer == "deepnog":
-            found = peers.deepnog(known, query, work).reindex(own.id)
+            found = peers.deepnog(known, query, work).reindex(subset.id)
             predicted, confidence = found.prediction, found.confidence
         else:
             flags = ["--sensitive"] if peer == "diamond-sensitive" else []
-            predicted = peers.diamond(known, query, work, threads, *flags).reindex(own.id)
+            predicted = peers.diamond(known, query, work, threads, *flags).reindex(subset.id)
             confidence = predicted.notna()
-        calls[name] = own.assign(predicted=predicted.to_numpy(), confidence=confidence.to_numpy())
+        calls[name] = subset.assign(
+            predicted=predicted.to_numpy(), confidence=confidence.to_numpy()
+        )
         if name in ("test", "outside"):
-            rates[f"{name}/s"] = len(own) / (time.perf_counter() - start)
+            rates[f"{name}/s"] = len(subset) / (time.perf_counter() - start)
     return {"method": peer, **scores(calls, 0.99), **rates}  # DeepNOG's advised threshold
 
 
@@ -126,8 +128,8 @@ def main() -> None:
         "--split", choices=["genomes", "swissprot", "swissprot-open"], default="genomes"
     )
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
-    own, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
-    arguments.add_argument("--methods", nargs="+", default=own + others, help="or METHOD:MODE")
+    subset, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
+    arguments.add_argument("--methods", nargs="+", default=subset + others, help="or METHOD:MODE")
     args = arguments.parse_args()
     work, threads = args.work / args.split, usable_threads()
     work.mkdir(parents=True, exist_ok=True)

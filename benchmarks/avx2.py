@@ -12,8 +12,8 @@ from common import parser, proteins, run, seconds, show
 
 from famnet.kernels import dense_int8, scan_cpu
 from famnet.model.model import Model
-from famnet.model.store import Stored
-from famnet.profiles.matches import no_matches
+from famnet.model.store import StoredModel
+from famnet.search.matches import no_matches
 from famnet.sequences.packed import Packed
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2"}
@@ -25,7 +25,7 @@ def rates(data: Path, folder: Path) -> dict[str, float]:
     sequences = Packed.of(proteins(data).sequence.sample(2000, random_state=0))
     batch = tuple(map(torch.from_numpy, (sequences.codes, sequences.offsets)))
     rows = np.arange(2000)
-    library, pairs = Model(Stored.load(folder), "cpu").profiles, no_matches(len(rows))
+    library, pairs = Model(StoredModel.load(folder), "cpu").profiles, no_matches(len(rows))
     pairs["family"], pooled = rows % min(len(library), 50), np.ones((2000, 2048), np.float32)
     work = {
         "Viterbi": lambda: library.score(sequences, rows, pairs),
@@ -33,22 +33,25 @@ def rates(data: Path, folder: Path) -> dict[str, float]:
         "rounding to int8": lambda: dense_int8._round_rows(pooled),
     }
     for name, widths, count in ("famnet", (8, 12, 16, 20), 512), ("deepfam", range(8, 37, 4), 250):
-        filters = scan_cpu.Filters(torch.randn(sum(widths), 24, count), tuple(widths))
+        filters = scan_cpu.Scanner(torch.randn(sum(widths), 24, count), tuple(widths))
         best, where = filters.scan(*batch, True)
-        work[f"scan, {name}"] = lambda own=filters: own.scan(*batch, False)
-        work[f"scan to train, {name}"] = lambda own=filters: own.scan(*batch, True)
-        work[f"gradient, {name}"] = lambda own=filters, at=(best, where): own.gradient(*at, *batch)
-    in_bytes = scan_cpu.Filters(torch.randn(56, 24, 512) / 20, (8, 12, 16, 20), torch.zeros(4, 512))
+        work[f"scan, {name}"] = lambda subset=filters: subset.scan(*batch, False)
+        work[f"scan to train, {name}"] = lambda subset=filters: subset.scan(*batch, True)
+        work[f"gradient, {name}"] = lambda subset=filters, at=(best, where): subset.gradient(
+            *at, *batch
+        )
+    in_bytes = scan_cpu.Scanner(torch.randn(56, 24, 512) / 20, (8, 12, 16, 20), torch.zeros(4, 512))
     work["scan in bytes, famnet"] = lambda: in_bytes.scan(*batch, False)
-    return {name: len(rows) / seconds(own, 5) for name, own in work.items()}
+    return {name: len(rows) / seconds(subset, 5) for name, subset in work.items()}
 
 
 def compare(data: Path, model: Path) -> list[dict]:
     command = sys.executable, __file__, "--data", data, "--model", model, "--alone"
     cache = {"NUMBA_CACHE_DIR": f"{tempfile.gettempdir()}/famnet-avx2"}
-    own, avx2 = (json.loads(run(*command, env=os.environ | more)) for more in ({}, AVX2 | cache))
+    subset, avx2 = (json.loads(run(*command, env=os.environ | more)) for more in ({}, AVX2 | cache))
     return [
-        {"kernel": k, "per s": own[k], "with AVX2": avx2[k], "share": avx2[k] / own[k]} for k in own
+        {"kernel": k, "per s": subset[k], "with AVX2": avx2[k], "share": avx2[k] / subset[k]}
+        for k in subset
     ]
 
 

@@ -10,15 +10,15 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
+from famnet.datasets.folds import random_folds
 from famnet.evaluation.predictions import predict
 from famnet.methods import METHODS
-from famnet.methods.base import Lesson, Parts
+from famnet.methods.base import Components, TrainingInput
 from famnet.model.model import Model
 from famnet.model.scoring import call_all
-from famnet.model.train import train
+from famnet.model.training import train_model
 from famnet.model.training_set import TrainingSet
 from famnet.sequences.packed import Packed
-from famnet.splits.folds import random_folds
 
 FAMILIES = 1074
 STRENGTHS = 0.01, 0.1, 1, 10, 100  # scikit-learn's C
@@ -93,7 +93,9 @@ def genomes(data: Path, work: Path, vectors: Path) -> None:
     table = proteins(data)
     known, test = table[table.split == "train"], table[table.split == "test"]
     for method, values in ("kmer_lr", {}), ("protvec_lr", {"vectors": str(vectors)}):
-        called = predict(Model(train(dataset(known), method, values, threads=1), "cpu"), test, 1)
+        called = predict(
+            Model(train_model(dataset(known), method, values, threads=1), "cpu"), test, 1
+        )
         show([{"method": method, "accuracy": 100 * (called.family == called.predicted).mean()}])
     show([{"method": "scikit-learn", **tuned_regression(known, test)}])
 
@@ -107,8 +109,8 @@ def speed(data: Path, work: Path, vectors: Path) -> None:
     rates = {}
     for method, values in ("kmer_lr", {}), ("protvec_lr", {"vectors": str(vectors)}):
         settings = METHODS[method].Settings(epochs=1, **values)
-        arrays = METHODS[method].fit(Lesson(known.sequences, known.labels, settings, 0))
-        scorer = METHODS[method](Parts(known.families, None, arrays), settings, "cpu")
+        arrays = METHODS[method].fit(TrainingInput(known.sequences, known.labels, settings, 0))
+        scorer = METHODS[method](Components(known.families, None, arrays), settings, "cpu")
         rates[method] = len(texts) / seconds(
             lambda s=scorer: call_all(s, Packed.of(texts), "fast", 1), 3
         )

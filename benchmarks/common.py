@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from famnet.sources.tables import FAMILY_COLUMNS, Dataset
+from famnet.datasets.dataset import FAMILY_COLUMNS, Dataset
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

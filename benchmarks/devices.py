@@ -3,7 +3,7 @@
 from common import dataset, parser, proteins, seconds, show
 
 from famnet.annotation.annotator import Annotator
-from famnet.model.train import train
+from famnet.model.training import train_model
 
 
 def main() -> None:
@@ -11,7 +11,7 @@ def main() -> None:
     queries, rows = table[table.split != "train"], []
     tested = (queries.split == "test").to_numpy()
     for method, modes in ("famnet", ["fast", "balanced"]), ("deepfam", ["fast"]):
-        stored = train(dataset(table[table.split == "train"]), method, device="cuda")
+        stored = train_model(dataset(table[table.split == "train"]), method, device="cuda")
         models = {device: Annotator(stored, device) for device in ("cpu", "cuda")}
         for mode in modes:
             row = {"method": f"{method} {mode}"}

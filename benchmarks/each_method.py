@@ -10,8 +10,8 @@ from common import run, seconds, workflow, write_fasta
 from workbench import FAMNET, THREADS, Rows, Workbench, command, extrapolated
 
 import famnet
+from famnet.datasets.user_files import read_files
 from famnet.methods import METHODS
-from famnet.sources.files import read_files
 
 DEMO = Path(__file__).resolve().parents[1] / "demo"
 FILES = DEMO / "synthetases.faa.xz", DEMO / "synthetases.tsv"
@@ -101,8 +101,8 @@ def rules(bench: Workbench) -> Rows:
         folder = Path(name)
         workflow(folder, config, "results/datasets/demo/proteins.parquet")
         for method in sorted(TRAINED):
-            own = config | {"seed": TRAINED.index(method)}  # so that no profiles are shared
-            target = partial(workflow, folder, own, f"results/models/demo/{method}/final")
+            subset = config | {"seed": TRAINED.index(method)}  # so that no profiles are shared
+            target = partial(workflow, folder, subset, f"results/models/demo/{method}/final")
             yield {"work": f"a final {method} model", "s": seconds(target)}
         inputs = {"model": str(bench.model), "inputs": [str(bench.fasta(100_000))]}
         config = {"shards": THREADS, "threads": 1, "annotate": inputs}

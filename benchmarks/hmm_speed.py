@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from common import dataset, parser, proteins, run, seconds, show, write_fasta
 
-from famnet.model.stages import build_profiles
+from famnet.hmm.align import find_muscle
+from famnet.hmm.build import ProfileSettings
+from famnet.hmm.library import Library
+from famnet.model.profiles import build_profiles
 from famnet.model.training_set import TrainingSet
-from famnet.profiles.align import find_muscle
-from famnet.profiles.library import Library
-from famnet.profiles.settings import ProfileSettings
-from famnet.runtime import ordered_map
 from famnet.sequences.packed import Packed
+from famnet.support.threads import ordered_map
 
 
 def every(table: pd.DataFrame, step: int) -> pd.DataFrame:

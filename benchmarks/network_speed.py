@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from common import parser, proteins, seconds, show
 
+from famnet.methods.deepfam import MotifSettings
 from famnet.networks.examples import Examples
-from famnet.networks.settings import MotifSettings
-from famnet.networks.training import Trainer
-from famnet.runtime import ordered_map, torch_threads
+from famnet.networks.trainer import Trainer
 from famnet.sequences.packed import Packed
+from famnet.support.devices import torch_threads
+from famnet.support.threads import ordered_map
 
 FAMILIES = 1074  # as in COG-500; speed does not depend on what the labels are
 
@@ -41,7 +42,7 @@ def prediction_rate(
 ) -> float:
     """Threads take whole batches, as in `famnet predict`. The batches are already on the device."""
     model = network(settings, sequences).to(device).eval()
-    read = model.reader(size) if settings.literal else model.reader()
+    read = model.inference(size) if settings.literal else model.inference()
     parts = [sequences.take(rows) for rows in np.arange(count).reshape(-1, size)]
     batches = [[torch.from_numpy(a).to(device) for a in (p.codes, p.offsets)] for p in parts]
 
@@ -62,7 +63,9 @@ def deepnog_rate(sequences: Packed, threads: int) -> tuple[float, int]:
     model = DeepNOG(shape | {"n_classes": FAMILIES, "pooling_layer_type": "max"}).eval()
     lengths, rates = np.sort(np.maximum(sequences.lengths[:768], 36)), []
     for size in 1, 4, 16, 64:
-        batches = [torch.randint(1, 21, (size, own.max())) for own in lengths.reshape(-1, size)]
+        batches = [
+            torch.randint(1, 21, (size, subset.max())) for subset in lengths.reshape(-1, size)
+        ]
         with torch_threads(1):
             work = ordered_map(torch.no_grad()(model), batches, threads)
             rates.append((len(lengths) / seconds(lambda work=work: list(work)), size))

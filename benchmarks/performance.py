@@ -17,7 +17,9 @@ def kernels(bench: Workbench) -> Rows:
 
 def main() -> None:
     everything = reach, members, many_families, databases, start, sizes, limits, gpu
-    parts = {own.__name__: own for own in (*everything, methods, methods_5000, rules, kernels)}
+    parts = {
+        subset.__name__: subset for subset in (*everything, methods, methods_5000, rules, kernels)
+    }
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")

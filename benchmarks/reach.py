@@ -28,7 +28,7 @@ def _diamond(bench: Workbench, known: pd.DataFrame, name: str, fasta: Path, *fla
 
 
 def _scaled(bench: Workbench, queries: pd.DataFrame, timer: Timer, count: int) -> float:
-    return extrapolated(lambda own: timer(bench.fasta(own, queries)), count, COUNT)
+    return extrapolated(lambda subset: timer(bench.fasta(subset, queries)), count, COUNT)
 
 
 def _beside_peers(
@@ -37,11 +37,13 @@ def _beside_peers(
     fasta = bench.fasta(COUNT, queries)
     ours = {mode: bench.predict(fasta, mode, model, 2)["s"] for mode in MODES}
     thorough = partial(bench.predict, mode="thorough", model=model)
-    ours["thorough"] = _scaled(bench, queries, lambda own: thorough(own)["s"], 3000)
+    ours["thorough"] = _scaled(bench, queries, lambda subset: thorough(subset)["s"], 3000)
     yield from ({"program": f"famnet {mode}", "s": taken} for mode, taken in ours.items())
     for name, timed in theirs.items():
         taken = timed()
-        yield {"program": name, "s": taken} | {mode: taken / own for mode, own in ours.items()}
+        yield {"program": name, "s": taken} | {
+            mode: taken / subset for mode, subset in ours.items()
+        }
 
 
 def _aligners(bench: Workbench, queries: pd.DataFrame) -> dict[str, Callable[[], float]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from common import parser, show, workflow
 
-from famnet.sources.releases import FILES
+from famnet.datasets.releases import FILES
 
 ALL_TASKS = "esm", "esm_8m", "esm_150m", "phmm", "best_hit"
 SOME_TASKS = "convres", "convres_augmented", "deepfam", "famnet", "blstm"
@@ -48,8 +48,8 @@ def main() -> None:
 
     tasks = pd.read_parquet(args.work / "results/comparisons/astral175/remote/tasks.parquet")
     shared = tasks[tasks.groupby("task").method.transform("size") == len(args.methods)]
-    for own in tasks, shared:
-        means = own.groupby("method", sort=False).agg(
+    for subset in tasks, shared:
+        means = subset.groupby("method", sort=False).agg(
             {"task": "size", "roc": "mean", "roc50": "mean", "seconds": "mean"}
         )
         show(means.reset_index().to_dict("records"), 4)

@@ -32,7 +32,7 @@ def full_size(mirror: Path, work: Path) -> None:
     for path in sorted((work / "results").glob("[dsm]*/*")):
         print(
             path.relative_to(work),
-            sum(own.stat().st_size for own in path.rglob("*")) // 10**6,
+            sum(subset.stat().st_size for subset in path.rglob("*")) // 10**6,
             "MB",
         )
 

@@ -11,18 +11,19 @@ from common import seconds
 from workbench import FAMNET, THREADS, Rows, Workbench, command
 
 import famnet
-from famnet.commands import annotate
-from famnet.model.store import Stored
-from famnet.networks.classifier import Reading, batches
-from famnet.runtime import ordered_map, torch_threads
+from famnet.model.store import StoredModel
+from famnet.networks.classifier import NetworkOutput, batches
+from famnet.report.annotation_files import annotate
+from famnet.sequences.fasta import read_tables
 from famnet.sequences.packed import Packed
-from famnet.sequences.records import read_tables
-from famnet.tables import write_table
+from famnet.support.devices import torch_threads
+from famnet.support.tables import write_table
+from famnet.support.threads import ordered_map
 
 
-def _widened(stored: Stored, count: int) -> Stored:
+def _widened(stored: StoredModel, count: int) -> StoredModel:
     """The model with its families repeated up to `count`: as large as a real one, but of no use."""
-    rows, network = np.arange(count) % len(stored.families), dict(stored.network)
+    rows, network = np.arange(count) % len(stored.families), dict(stored.arrays)
     families = stored.families.iloc[rows].assign(family=np.arange(count).astype(str))
     outputs = np.resize(np.r_[rows, len(stored.families)], count + 1 + -(count + 1) % 8)
     for name in "network.head.output.weight", "network.head.output.bias":
@@ -30,7 +31,7 @@ def _widened(stored: Stored, count: int) -> Stored:
     network["signatures"] = network["signatures"][rows]
     profiles = bytes(stored.profiles) * (count // len(stored.families) + 1)
     info = {key: value for key, value in stored.info.items() if key != "crc32"}
-    return Stored(info, families, profiles[: families.hmm_bytes.sum()], network)
+    return StoredModel(info, families, profiles[: families.hmm_bytes.sum()], network)
 
 
 def start(bench: Workbench) -> Rows:
@@ -38,7 +39,7 @@ def start(bench: Workbench) -> Rows:
     yield {"command": "famnet --help", **command(*FAMNET, "--help", repeats=5)}
     for families in 17, 568, 5000:
         if not (model := bench.work / f"widened-{families}").exists():
-            _widened(Stored.load(bench.model), families).save(model)
+            _widened(StoredModel.load(bench.model), families).save(model)
         for count, mode, repeats in (1, "balanced", 5), (100_000, "fast", 1):
             timed = bench.predict(bench.fasta(count), mode, model, repeats)
             yield {"command": f"{count:,}, {mode}, {families} families", **timed}
@@ -71,13 +72,17 @@ def limits(bench: Workbench) -> Rows:
     def network() -> None:
         with torch_threads(1):
             work = batches(sequences, torch.device("cpu"))
-            list(ordered_map(lambda own: classifier._read(*own[1:])[1].argmax(1), work, THREADS))
+            list(
+                ordered_map(
+                    lambda subset: classifier._read(*subset[1:])[1].argmax(1), work, THREADS
+                )
+            )
 
     yield {"work": "the network alone", "per s": count / seconds(network, 2)}
     yield {"work": "fast, FASTA to TSV, model loaded", "per s": count / seconds(whole, 2)}
     table = model.predict(fasta, mode="fast")
-    read = classifier.read(sequences.take(np.arange(2048)))
-    classifier.read = lambda own, _: Reading(*(array[: len(own)] for array in read))
+    read = classifier.predict(sequences.take(np.arange(2048)))
+    classifier.read = lambda subset, _: NetworkOutput(*(array[: len(subset)] for array in read))
     work = {
         "the same without the network": whole,
         "reading FASTA": lambda: list(read_tables(fasta)),
@@ -85,7 +90,9 @@ def limits(bench: Workbench) -> Rows:
         "writing TSV": lambda: write_table([pa.Table.from_pandas(table)], bench.out),
         "pandas's to_csv": lambda: table.to_csv(bench.out, sep="\t", index=False),
     }
-    yield from ({"work": name, "per s": count / seconds(own, 2)} for name, own in work.items())
+    yield from (
+        {"work": name, "per s": count / seconds(subset, 2)} for name, subset in work.items()
+    )
 
 
 def gpu(bench: Workbench) -> Rows:

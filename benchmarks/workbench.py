@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from common import dataset, proteins, seconds, write_fasta
 
-from famnet.model.train import train
-from famnet.runtime import usable_threads
+from famnet.model.training import train_model
+from famnet.support.threads import usable_threads
 
 FAMNET, THREADS = (sys.executable, "-m", "famnet"), usable_threads()
 Rows = Iterator[dict]
@@ -50,7 +50,7 @@ class Workbench:
 
     def trained(self, name: str, table: pd.DataFrame) -> Path:
         if not (self.work / name).exists():
-            train(dataset(table)).save(self.work / name)
+            train_model(dataset(table)).save(self.work / name)
         return self.work / name
 
     @cached_property
@@ -63,8 +63,10 @@ class Workbench:
         return write_fasta(self.work / f"{count}.faa", table.iloc[np.arange(count) % len(table)])
 
     def peptides(self, count: int) -> Path:
-        own = self.swissprot[:count]
-        return write_fasta(self.work / "peptides.faa", own.assign(sequence=own.sequence.str[5:25]))
+        subset = self.swissprot[:count]
+        return write_fasta(
+            self.work / "peptides.faa", subset.assign(sequence=subset.sequence.str[5:25])
+        )
 
     def fusions(self, count: int) -> Path:
         """Each is 90 proteins end to end: about 30,000 residues."""

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from common import seconds, show, workflow
 
-from famnet.sources.tables import Dataset
+from famnet.datasets.dataset import Dataset
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -55,12 +55,12 @@ def check_other_sources(work: Path, mirror: str, expected: dict) -> None:
         tasks = pd.read_parquet(work / f"results/datasets/{name}/folds/remote.parquet")
         part = np.where(tasks.positive, "pos-", "neg-") + np.where(tasks.test, "test", "train")
         found = pd.crosstab(tasks.task, part).to_dict("index")
-        own = (
+        subset = (
             (found, expected["scop167"])
             if name == "scop167"
             else (set(found), set(expected["scop167"]))
         )
-        print(f"{name}: {len(found)} tasks, as expected:", own[0] == own[1])
+        print(f"{name}: {len(found)} tasks, as expected:", subset[0] == subset[1])
 
 
 def check_reruns(work: Path, mirror: str) -> None:

@@ -2,9 +2,11 @@
 
 import json
 import lzma
+import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -95,8 +97,8 @@ needs_diamond = pytest.mark.skipif(not shutil.which("diamond"), reason="needs DI
 
 
 def workflow_command(folder, config, *arguments):
-    (folder / "own.json").write_text(json.dumps(config))
-    options = "--cores", "64", "--resources", "gpu=1", "--configfile", "own.json"
+    (folder / "run.json").write_text(json.dumps(config))
+    options = "--cores", "64", "--resources", "gpu=1", "--configfile", "run.json"
     return [sys.executable, "-m", "famnet", "workflow", *map(str, arguments), *options]
 
 
@@ -105,3 +107,22 @@ def snakemake(folder, config, *arguments, succeeds=True, **options):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
     assert (done.returncode == 0) == succeeds, done.stderr
     return done.stdout + done.stderr
+
+
+def rerun(*tests, **environment):
+    command = [sys.executable, "-m", "pytest", "-q", *tests]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout
+
+
+x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 features")
+
+
+needs_esm = pytest.mark.skipif(not find_spec("transformers"), reason="needs the extra esm")
+MARKS = {"esm": [needs_esm], "best_hit": [needs_diamond]}
+
+
+def each(*methods):
+    return pytest.mark.parametrize(
+        "method", [pytest.param(m, marks=MARKS.get(m, [])) for m in methods]
+    )

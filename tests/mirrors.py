@@ -170,9 +170,9 @@ def scop_members(demo):
     """Two tasks over the same domains, with a repeated id and a homolog that has no sccs."""
 
     def domains(family, sccs):
-        own = demo[demo.family == family][:6]
+        subset = demo[demo.family == family][:6]
         return "".join(
-            f">{r.id}  {sccs} (A:) x\n{r.sequence[:120].lower()}\n\n" for r in own.itertuples()
+            f">{r.id}  {sccs} (A:) x\n{r.sequence[:120].lower()}\n\n" for r in subset.itertuples()
         )
 
     trp, tyr = domains("TrpRS", "c.26.1.1"), domains("TyrRS", "c.26.1.10")

@@ -8,8 +8,8 @@ import yaml
 from conftest import DEMO, ROOT
 from snakemake.utils import update_config
 
-from famnet.cli import _parser
-from famnet.config import read_config
+from famnet.cli import parser
+from famnet.workflow.config import read_config
 
 PAGES = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("[dr]*/*.md")]}
 
@@ -44,12 +44,12 @@ def test_commands_have_only_options_that_exist():
     for line in "".join(blocks("sh")).splitlines():
         program, *words = shlex.split(line, comments=True) or [""]
         if program == "famnet" and words[0] != "workflow":
-            assert _parser().parse_args(words).run
+            assert parser().parse_args(words).run
 
 
 def test_settings_are_accepted(monkeypatch):
-    monkeypatch.setattr("famnet.methods.best_hit.find_diamond", str)
-    monkeypatch.setattr("famnet.config.find_diamond", str)
+    monkeypatch.setattr("famnet.methods.base.find_diamond", str)
+    monkeypatch.setattr("famnet.workflow.config.find_diamond", str)
     for block in blocks("yaml"):
         config = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
         update_config(config, yaml.safe_load(block))

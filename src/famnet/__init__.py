@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from famnet.errors import FamnetError
+from famnet.support.errors import FamnetError
 
 if TYPE_CHECKING:
-    from famnet.commands import load, train
+    from famnet.annotation.api import load, train
 
 __all__ = ["FamnetError", "load", "train"]
 __version__ = "0.2.1"
@@ -14,7 +14,7 @@ __version__ = "0.2.1"
 def __getattr__(name: str) -> Any:
     # Imported late, so that `famnet --help` does not wait for pandas and numba.
     if name in ("load", "train"):
-        from famnet import commands
+        from famnet.annotation import api
 
-        return getattr(commands, name)
+        return getattr(api, name)
     raise AttributeError(f"module 'famnet' has no attribute {name!r}")

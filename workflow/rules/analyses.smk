@@ -5,8 +5,8 @@ GRID_POINT = "results/grid/{dataset}/{filters}x{hidden}.json"
 MOTIFS = "results/motifs/{dataset}"
 GRIDS = {
     name: expand(GRID_POINT, dataset=name, **asdict(CONFIG.grid))
-    for name, own in CONFIG.running.items()
-    if own.grid
+    for name, dataset in CONFIG.running.items()
+    if dataset.grid
 }
 
 
@@ -38,6 +38,7 @@ rule grid_point:
         | {"filters": int(w.filters), "hidden": int(w.hidden)},
         part=lambda w: first_part(w.dataset),
         seed=CONFIG.seed,
+        code=code("grid_point"),
     script:
         "../scripts/grid_point.py"
 
@@ -66,5 +67,6 @@ rule motifs:
         top=CONFIG.motifs.top,
         active=CONFIG.motifs.active,
         seed=CONFIG.seed,
+        code=code("motifs"),
     script:
         "../scripts/motifs.py"

@@ -36,6 +36,8 @@ rule deal_proteins:
         "results/logs/annotate/deal.log",
     resources:
         **needs(costs.STREAM),
+    params:
+        code=code("deal_proteins"),
     script:
         "../scripts/deal_proteins.py"
 
@@ -54,7 +56,8 @@ rule annotate_shard:
     resources:
         **needs(costs.SEARCH if OPTIONS["mode"] == "thorough" else costs.MODEL),
     params:
-        **OPTIONS,
+        options=OPTIONS,
+        code=code("annotate_shard"),
     script:
         "../scripts/annotate_shard.py"
 
@@ -78,5 +81,6 @@ rule annotate:
     params:
         options=OPTIONS,
         files=annotated_files,  # the shards are deleted, and cannot show that these have changed
+        code=code("annotate"),
     script:
         "../scripts/annotate.py"

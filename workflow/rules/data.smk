@@ -3,8 +3,8 @@
 
 from functools import cache
 
-from famnet.sources.files import family_files
-from famnet.sources.releases import BENCHMARK, RELEASES, files_of
+from famnet.datasets.user_files import family_files
+from famnet.datasets.releases import BENCHMARK, RELEASES, files_of
 
 
 def tables(folder):
@@ -14,10 +14,6 @@ def tables(folder):
         "counts": "counts.json",
     }
     return {key: f"{folder}/{name}" for key, name in names.items()}
-
-
-def user_path(path):
-    return path and located(path, workflow.basedir)
 
 
 def checksum_listing(wildcards):
@@ -32,8 +28,8 @@ def downloads(source):
 
 
 def users_files(dataset):
-    own = CONFIG.dataset(dataset)
-    return {key: user_path(getattr(own, key)) for key in ("fasta", "labels", "families")}
+    settings = CONFIG.dataset(dataset)
+    return {key: user_path(getattr(settings, key)) for key in ("fasta", "labels", "families")}
 
 
 def dataset_inputs(dataset):
@@ -88,6 +84,7 @@ rule read_source:
         **needs(costs.TABLES),
     params:
         source=lambda w: w.source,
+        code=code("read_source"),
     script:
         "../scripts/read_source.py"
 
@@ -107,6 +104,7 @@ rule read_benchmark:
         **needs(costs.ARCHIVE),
     params:
         source=BENCHMARK,
+        code=code("read_source"),
     script:
         "../scripts/read_source.py"
 
@@ -128,5 +126,6 @@ rule filter_dataset:
         max_length=lambda w: CONFIG.dataset(w.dataset).max_length,
         min_family_size=lambda w: CONFIG.dataset(w.dataset).min_family_size,
         max_trained_length=lambda w: CONFIG.dataset(w.dataset).max_trained_length,
+        code=code("filter_dataset"),
     script:
         "../scripts/filter_dataset.py"

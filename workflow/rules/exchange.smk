@@ -11,8 +11,8 @@ def parts_of(dataset, split):
 
 
 def given_predictions(wildcards, split, fold):
-    own = CONFIG.external(wildcards.method)
-    return user_path(own.path(dataset=wildcards.dataset, split=split, fold=fold))
+    external = CONFIG.external(wildcards.method)
+    return user_path(external.path(dataset=wildcards.dataset, split=split, fold=fold))
 
 
 def given_task_scores(wildcards):
@@ -25,8 +25,8 @@ rule export:
     input:
         [
             f"results/exports/{name}/{part}"
-            for name, own in CONFIG.running.items()
-            for split in own.splits
+            for name, dataset in CONFIG.running.items()
+            for split in dataset.splits
             for part in ([REMOTE] if split == REMOTE else parts_of(name, split))
         ],
 
@@ -40,6 +40,8 @@ rule export_fold:
         "results/logs/export/{dataset}/{part}.log",
     resources:
         **needs(costs.TABLES),
+    params:
+        code=code("export_fold"),
     script:
         "../scripts/export_fold.py"
 
@@ -53,6 +55,8 @@ rule export_tasks:
         "results/logs/export/{dataset}/remote.log",
     resources:
         **needs(costs.TABLES),
+    params:
+        code=code("export_tasks"),
     script:
         "../scripts/export_tasks.py"
 
@@ -71,6 +75,7 @@ rule import_predictions:
         **needs(costs.ARCHIVE),
     params:
         probability=lambda w: CONFIG.external(w.method).probability,
+        code=code("import_predictions"),
     script:
         "../scripts/import_predictions.py"
 
@@ -89,5 +94,6 @@ rule import_tasks:
         **needs(costs.TABLES),
     params:
         pattern=lambda w: given_predictions(w, REMOTE, "{fold}"),
+        code=code("import_tasks"),
     script:
         "../scripts/import_tasks.py"

@@ -22,7 +22,6 @@ rule tasks:
         unpack(dataset_tasks),
         embeddings=if_needed("embed", EMBEDDINGS),
         files=method_files,
-        code=method_code,
     output:
         TASK_SHARD,
     log:
@@ -30,19 +29,20 @@ rule tasks:
     benchmark:
         "results/benchmarks/tasks/{dataset}/{method}/{shard}-of-{shards}.tsv"
     wildcard_constraints:
-        method=methods_where(lambda kind: "network" not in kind.stages),
+        method=methods_where(lambda method: "network" not in method.stages),
     resources:
         **needs(costs.MODEL, task_work),
     params:
         **METHOD,
         most=lambda w: CONFIG.dataset(w.dataset).max_tasks.get(w.method),
+        code=code("tasks"),
     script:
         "../scripts/tasks.py"
 
 
 use rule tasks as tasks_on_gpu with:
     wildcard_constraints:
-        method=methods_where(lambda kind: "network" in kind.stages),
+        method=methods_where(lambda method: "network" in method.stages),
     threads: CONFIG.threads
     resources:
         **needs(costs.NETWORK, task_work, gpu=True),
@@ -57,9 +57,11 @@ rule gather_tasks:
     log:
         "results/logs/gather_tasks/{dataset}/{method}.log",
     wildcard_constraints:
-        method=one_of(OWN_METHODS),
+        method=one_of(BUILT_IN),
     localrule: True
     resources:
         **needs(costs.SMALL),
+    params:
+        code=code("gather_tasks"),
     script:
         "../scripts/gather_tasks.py"

@@ -5,38 +5,40 @@ COMPARISON = "results/comparisons/{dataset}/{split}"
 COMPARED = list(dict.fromkeys((dataset, split) for dataset, split, _ in CONFIG.evaluations()))
 COMPARISONS = [COMPARISON.format(dataset=dataset, split=split) for dataset, split in COMPARED]
 ALL_MOTIFS = {
-    name: MOTIFS.format(dataset=name) for name, own in CONFIG.running.items() if own.motifs
+    name: MOTIFS.format(dataset=name) for name, dataset in CONFIG.running.items() if dataset.motifs
 }
 TIMED = CONFIG.timed()
 
 
 def compared(wildcards):
-    own, parts = CONFIG.dataset(wildcards.dataset), parts_of(wildcards.dataset, wildcards.split)
+    settings, parts = CONFIG.dataset(wildcards.dataset), parts_of(
+        wildcards.dataset, wildcards.split
+    )
     names = {"dataset": wildcards.dataset, "part": parts}
     return dataset_tables(wildcards) | {
         "folds": folds_of(wildcards.dataset, wildcards.split),
         "predictions": expand(PREDICTIONS, method=CONFIG.methods_of(wildcards.dataset), **names),
-        "identities": expand(IDENTITIES, **names) if own.measures_identity else [],
-        "clusters": expand(CLUSTERS, **wildcards) if "cluster" in own.splits else [],
+        "identities": expand(IDENTITIES, **names) if settings.measures_identity else [],
+        "clusters": expand(CLUSTERS, **wildcards) if "cluster" in settings.splits else [],
     }
 
 
 def jobs_of(dataset, split, method):
     """The logs of the jobs that train a method and that run it, for each fold."""
-    names, stages = {"dataset": dataset, "method": method}, CONFIG.kind(method).stages
+    names, stages = {"dataset": dataset, "method": method}, CONFIG.method_class(method).stages
     shared = expand(rules.embed.log[0], **names) if "embed" in stages else []
     if split == REMOTE:
         return [{"training": shared + expand(rules.tasks.log[0], **names, **SHARDS), "calling": []}]
     return [
         {
             "training": shared
-            + profile_shards(own, rules.profiles.log[0])
-            + (expand(rules.network.log[0], **own) if "network" in stages else [])
-            + expand(rules.calibrate.log[0], **own),
-            "calling": predicted_shards(own, rules.predict.log[0]),
-            "model": MODEL.format(**own),
+            + profile_shards(fold, rules.profiles.log[0])
+            + (expand(rules.network.log[0], **fold) if "network" in stages else [])
+            + expand(rules.calibrate.log[0], **fold),
+            "calling": predicted_shards(fold, rules.predict.log[0]),
+            "model": MODEL.format(**fold),
         }
-        for own in (names | {"part": part} for part in parts_of(dataset, split))
+        for fold in (names | {"part": part} for part in parts_of(dataset, split))
     ]
 
 
@@ -61,6 +63,7 @@ rule compare:
         ],
         folds=lambda w: list(CONFIG.dataset(w.dataset).fold_numbers),
         seed=CONFIG.seed,
+        code=code("compare"),
     script:
         "../scripts/compare.py"
 
@@ -79,6 +82,7 @@ rule compare_tasks:
     params:
         methods=lambda w: CONFIG.methods_of(w.dataset),
         seed=CONFIG.seed,
+        code=code("compare_tasks"),
     script:
         "../scripts/compare_tasks.py"
 
@@ -96,6 +100,7 @@ rule metrics:
         **needs(costs.SMALL),
     params:
         compared=COMPARED,
+        code=code("metrics"),
     script:
         "../scripts/metrics.py"
 
@@ -121,6 +126,7 @@ rule run_time:
         **asdict(CONFIG.timing),
         timed=list(map(tuple, TIMED)),
         seed=CONFIG.seed,
+        code=code("run_time"),
     script:
         "../scripts/run_time.py"
 
@@ -145,9 +151,10 @@ rule report:
     params:
         config=lambda w: {key: value for key, value in config.items() if key != "annotate"},
         jobs=lambda w: [
-            (*own, jobs_of(*own))
-            for own in CONFIG.evaluations()
-            if not CONFIG.external(own.method)
+            (*evaluation, jobs_of(*evaluation))
+            for evaluation in CONFIG.evaluations()
+            if not CONFIG.external(evaluation.method)
         ],
+        code=code("report"),
     script:
         "../scripts/report.py"

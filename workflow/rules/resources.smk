@@ -4,8 +4,10 @@ from pathlib import Path
 
 import psutil
 
-from famnet.machine import mark_running
-from famnet.runtime import pick_device, usable_threads
+from famnet.workflow.locks import mark_running
+from famnet.workflow.staleness import code_of
+from famnet.support.devices import pick_device
+from famnet.support.threads import usable_threads
 
 ON_THIS_HOST = workflow.is_main_process and workflow.local_exec and workflow.nodes is None
 
@@ -50,9 +52,21 @@ def needs(need, work=None, gpu=False):
 
 def training(wildcards, proteins):
     method = wildcards.get("method", PAPERS_NETWORK)
-    return costs.training_minutes(CONFIG.kind(method), CONFIG.checked_settings(method), proteins)
+    return costs.training_minutes(
+        CONFIG.method_class(method), CONFIG.checked_settings(method), proteins
+    )
 
 
 def calling(wildcards, proteins):
     shards = int(wildcards.get("shards", 1))
-    return costs.calling_minutes(CONFIG.kind(wildcards["method"]), proteins / shards)
+    return costs.calling_minutes(CONFIG.method_class(wildcards["method"]), proteins / shards)
+
+
+def code(script):
+    """A parameter that changes with the code that a job runs, so that Snakemake runs it again."""
+
+    def checksum(wildcards):
+        method = wildcards.get("method", PAPERS_NETWORK)
+        return code_of(script, None if CONFIG.external(method) else CONFIG.method_class(method))
+
+    return checksum

@@ -27,7 +27,11 @@ def dataset_part(wildcards):
 rule datasets:
     """Only the Parquet tables and folds."""
     input:
-        [folds_of(name, split) for name, own in CONFIG.running.items() for split in own.splits],
+        [
+            folds_of(name, split)
+            for name, dataset in CONFIG.running.items()
+            for split in dataset.splits
+        ],
 
 
 rule cluster:
@@ -44,6 +48,7 @@ rule cluster:
         **needs(costs.DIAMOND),
     params:
         identity=lambda w: CONFIG.dataset(w.dataset).cluster_identity,
+        code=code("cluster"),
     script:
         "../scripts/cluster.py"
 
@@ -64,12 +69,13 @@ rule split_folds:
     params:
         folds=lambda w: None if w.split == "holdout" else CONFIG.dataset(w.dataset).folds,
         seed=CONFIG.seed,
+        code=code("split_folds"),
     script:
         "../scripts/split_folds.py"
 
 
 rule split_tasks:
-    """Remote-homology tasks: the benchmark's own, or made by its rule."""
+    """Remote-homology tasks: the benchmark's, or made by its rule."""
     input:
         unpack(dataset_tables),
         given=lambda w: (
@@ -88,6 +94,7 @@ rule split_tasks:
     params:
         tasks=lambda w: asdict(CONFIG.dataset(w.dataset).tasks),
         seed=CONFIG.seed,
+        code=code("split_tasks"),
     script:
         "../scripts/split_tasks.py"
 
@@ -105,5 +112,7 @@ rule identities:
     threads: CONFIG.threads
     resources:
         **needs(costs.DIAMOND),
+    params:
+        code=code("identities"),
     script:
         "../scripts/identities.py"

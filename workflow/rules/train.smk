@@ -1,7 +1,6 @@
 # In: a dataset and its folds.
 # Out: results/models/DATASET/METHOD/PART, where PART is SPLIT/FOLD, or final for the whole dataset.
 
-import inspect
 import re
 
 from famnet.methods import METHODS
@@ -18,7 +17,7 @@ PROFILES = (
 EMBEDDINGS = "results/stages/{dataset}/embeddings/{method}.npy"
 NETWORK = "results/stages/{dataset}/{part}/{method}/network.safetensors"
 MODEL = "results/models/{dataset}/{method}/{part}"
-OWN_METHODS = [name for name in {**METHODS, **CONFIG.methods} if not CONFIG.external(name)]
+BUILT_IN = [name for name in {**METHODS, **CONFIG.methods} if not CONFIG.external(name)]
 
 
 def one_of(names):
@@ -27,16 +26,16 @@ def one_of(names):
 
 def methods_where(holds):
     """A wildcard constraint, so that a stage can have one rule for the CPU and one for the GPU."""
-    return one_of(name for name in OWN_METHODS if holds(CONFIG.kind(name)))
+    return one_of(name for name in BUILT_IN if holds(CONFIG.method_class(name)))
 
 
 def if_needed(stage, pattern):
-    return lambda w: expand(pattern, **w) if stage in CONFIG.kind(w.method).stages else []
+    return lambda w: expand(pattern, **w) if stage in CONFIG.method_class(w.method).stages else []
 
 
 def profile_shards(wildcards, pattern=PROFILES):
     """Named by their settings, so methods that agree on those share them."""
-    if "profiles" not in CONFIG.kind(wildcards["method"]).stages:
+    if "profiles" not in CONFIG.method_class(wildcards["method"]).stages:
         return []
     names = {**wildcards, **CONFIG.profile_settings(wildcards["method"])}
     return expand(pattern, **names, **sharded(fold_shards(wildcards["dataset"])))
@@ -44,12 +43,8 @@ def profile_shards(wildcards, pattern=PROFILES):
 
 def method_files(wildcards):
     settings = CONFIG.settings(wildcards.method)
-    wanted = CONFIG.kind(wildcards.method).downloads.items()
+    wanted = CONFIG.method_class(wildcards.method).downloads.items()
     return [user_path(settings[key]) or downloads(source)[0] for key, source in wanted]
-
-
-def method_code(wildcards):
-    return inspect.getfile(CONFIG.kind(wildcards.method))
 
 
 METHOD = {
@@ -74,6 +69,7 @@ rule profiles:
         **needs(costs.PROFILES, lambda w, proteins: costs.profile_minutes(proteins / int(w.shards))),
     params:
         seed=CONFIG.seed,
+        code=code("profiles"),
     script:
         "../scripts/profiles.py"
 
@@ -94,6 +90,7 @@ rule embed:
     params:
         method=METHOD["method"],
         model=lambda w: CONFIG.settings(w.method)["model"],
+        code=code("embed"),
     script:
         "../scripts/embed.py"
 
@@ -105,7 +102,6 @@ rule network:
         profiles=lambda w: profile_shards(w),
         embeddings=if_needed("embed", EMBEDDINGS),
         files=method_files,
-        code=method_code,
     output:
         NETWORK,
     log:
@@ -117,6 +113,7 @@ rule network:
         **needs(costs.NETWORK, training, gpu=True),
     params:
         **METHOD,
+        code=code("network"),
     script:
         "../scripts/network.py"
 
@@ -128,7 +125,6 @@ rule calibrate:
         profiles=lambda w: profile_shards(w),
         network=if_needed("network", NETWORK),
         background=lambda w: user_path(CONFIG.dataset(w.dataset).background) or [],
-        code=method_code,
     output:
         directory(MODEL),
     log:
@@ -136,18 +132,19 @@ rule calibrate:
     benchmark:
         "results/benchmarks/calibrate/{dataset}/{method}/{part}.tsv"
     wildcard_constraints:
-        method=methods_where(lambda kind: not kind.predicts_on_gpu),
+        method=methods_where(lambda method: not method.predicts_on_gpu),
     threads: CONFIG.threads
     resources:
         **needs(costs.MODEL, lambda w, proteins: calling(w, costs.CALIBRATION_CASES)),
     params:
         **METHOD,
+        code=code("calibrate"),
     script:
         "../scripts/calibrate.py"
 
 
 use rule calibrate as calibrate_on_gpu with:
     wildcard_constraints:
-        method=methods_where(lambda kind: kind.predicts_on_gpu),
+        method=methods_where(lambda method: method.predicts_on_gpu),
     resources:
         **needs(costs.NETWORK, gpu=True),

@@ -1,9 +1,10 @@
+from famnet.annotation.api import load
 from famnet.annotation.shards import gathered
-from famnet.commands import load, write_annotations
-from famnet.jobs import job
-from famnet.runtime import log
+from famnet.report.annotation_files import write_annotations
+from famnet.support.progress import log
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    model, rows = load(own.input.model, "cpu"), gathered(own.input.shards, own.input.sizes)
-    options = model.options(**own.params.options)
-    log.info(write_annotations(model, options, *rows, model_folder=own.input.model, **own.output))
+with running(snakemake) as job:
+    model, rows = load(job.input.model, "cpu"), gathered(job.input.shards, job.input.sizes)
+    options = model.options(**job.params.options)
+    log.info(write_annotations(model, options, *rows, model_folder=job.input.model, **job.output))

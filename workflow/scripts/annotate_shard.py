@@ -1,8 +1,8 @@
+from famnet.annotation.api import load
 from famnet.annotation.shards import annotate_shard
-from famnet.commands import load
-from famnet.jobs import job
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    model = load(own.input.model, "cpu")
-    options = model.options(**own.params, threads=own.threads)
-    annotate_shard(model, options, own.input.records, own.output[0])
+with running(snakemake) as job:
+    model = load(job.input.model, "cpu")
+    options = model.options(**job.params.options, threads=job.threads)
+    annotate_shard(model, options, job.input.records, job.output[0])

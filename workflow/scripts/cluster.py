@@ -1,8 +1,10 @@
-from famnet.diamond import Database
-from famnet.jobs import job
+from famnet.search.diamond import Database
 from famnet.sequences.packed import Packed
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    proteins = own.proteins()
-    clusters = Database(Packed.of(proteins.sequence)).clusters(own.params.identity, own.threads)
-    proteins[["id"]].assign(cluster=clusters).to_parquet(snakemake.output[0], index=False)
+with running(snakemake) as job:
+    partition = Partition(job)
+    proteins = partition.proteins()
+    clusters = Database(Packed.of(proteins.sequence)).clusters(job.params.identity, job.threads)
+    proteins[["id"]].assign(cluster=clusters).to_parquet(job.output[0], index=False)

@@ -1,13 +1,17 @@
 import numpy as np
 import pandas as pd
 
+from famnet.datasets.dataset import read_columns, read_lengths
 from famnet.evaluation.comparison import Comparison, tested_proteins
-from famnet.jobs import job, save_tables
-from famnet.sources.tables import read_columns, read_lengths
+from famnet.workflow.jobs import running, save_tables
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    given, params = own.input, own.params
-    proteins = read_columns(own.folder, "family").assign(length=read_lengths(own.folder))
+with running(snakemake) as job:
+    partition = Partition(job)
+    given, params = job.input, job.params
+    proteins = read_columns(partition.folder, "family").assign(
+        length=read_lengths(partition.folder)
+    )
     if given.clusters:
         proteins["cluster"] = pd.read_parquet(given.clusters[0]).cluster
     identities = [np.load(path) for path in given.identities]
@@ -20,4 +24,4 @@ with job(snakemake) as own:
     }
     families = pd.read_parquet(given.families)
     comparison = Comparison(tested, families, predictions, params.scores_only, params.seed)
-    save_tables(comparison.tables(), snakemake.output[0])
+    save_tables(comparison.tables(), job.output[0])

@@ -1,6 +1,6 @@
 from famnet.evaluation.task_comparison import compare_tasks
-from famnet.jobs import job, save_tables
+from famnet.workflow.jobs import running, save_tables
 
-with job(snakemake) as own:
-    folders = dict(zip(own.params.methods, own.input, strict=True))
-    save_tables(compare_tasks(folders, own.params.seed), snakemake.output[0])
+with running(snakemake) as job:
+    folders = dict(zip(job.params.methods, job.input, strict=True))
+    save_tables(compare_tasks(folders, job.params.seed), job.output[0])

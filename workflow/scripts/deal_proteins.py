@@ -1,6 +1,6 @@
 from famnet.annotation.inputs import file_sources
 from famnet.annotation.shards import deal
-from famnet.jobs import job
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    deal(file_sources(list(own.input)), own.output.shards, own.output.sizes)
+with running(snakemake) as job:
+    deal(file_sources(list(job.input)), job.output.shards, job.output.sizes)

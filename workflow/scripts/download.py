@@ -1,13 +1,11 @@
 from pathlib import Path
 
-from famnet.jobs import job
-from famnet.sources.download import address, download, published_md5
-from famnet.sources.releases import FILES, upstream_of
+from famnet.datasets.download import address, download, published_md5
+from famnet.datasets.releases import FILES, upstream_of
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    source, name, listing = own.wildcards.source, own.wildcards.file, own.input.listing
-    url = address(upstream_of(source), source, name, own.params.mirror)
+with running(snakemake) as job:
+    source, name, listing = job.wildcards.source, job.wildcards.file, job.input.listing
+    url = address(upstream_of(source), source, name, job.params.mirror)
     known = FILES[source].checksum if source in FILES else None
-    download(
-        url, Path(snakemake.output[0]), published_md5(Path(listing), name) if listing else known
-    )
+    download(url, Path(job.output[0]), published_md5(Path(listing), name) if listing else known)

@@ -1,10 +1,12 @@
 import numpy as np
 
-from famnet.jobs import job
 from famnet.methods import method_named
-from famnet.runtime import torch_threads
 from famnet.sequences.packed import Packed
+from famnet.support.devices import torch_threads
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own, torch_threads(own.threads):
-    sequences, kind = Packed.of(own.proteins().sequence), method_named(own.params.method)
-    np.save(snakemake.output[0], kind.embed(sequences, own.params.model, own.device))
+with running(snakemake) as job, torch_threads(job.threads):
+    partition = Partition(job)
+    sequences, method = Packed.of(partition.proteins().sequence), method_named(job.params.method)
+    np.save(job.output[0], method.embed(sequences, job.params.model, job.device))

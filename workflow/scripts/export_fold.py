@@ -1,8 +1,10 @@
 from pathlib import Path
 
 from famnet.evaluation.exchange import export
-from famnet.jobs import job
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    proteins = own.proteins().assign(id=own.unique_ids())
-    export(proteins[own.trained], proteins[own.tested], Path(snakemake.output[0]))
+with running(snakemake) as job:
+    partition = Partition(job)
+    proteins = partition.proteins().assign(id=partition.unique_ids())
+    export(proteins[partition.trained], proteins[partition.tested], Path(job.output[0]))

@@ -3,8 +3,10 @@ from pathlib import Path
 import pandas as pd
 
 from famnet.evaluation.exchange import export_tasks
-from famnet.jobs import job
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    proteins = own.proteins().assign(id=own.unique_ids())
-    export_tasks(proteins, pd.read_parquet(own.input.tasks), Path(snakemake.output[0]))
+with running(snakemake) as job:
+    partition = Partition(job)
+    proteins = partition.proteins().assign(id=partition.unique_ids())
+    export_tasks(proteins, pd.read_parquet(job.input.tasks), Path(job.output[0]))

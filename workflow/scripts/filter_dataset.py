@@ -1,14 +1,14 @@
 from pathlib import Path
 
-from famnet.jobs import job
-from famnet.sources.files import read_files
-from famnet.sources.tables import Dataset
+from famnet.datasets.dataset import Dataset
+from famnet.datasets.user_files import read_files
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    params = own.params
+with running(snakemake) as job:
+    params = job.params
     if any(params.files.values()):
         dataset = read_files(**params.files)
     else:
-        dataset = Dataset.load(Path(own.input[0]).parent)
+        dataset = Dataset.load(Path(job.input[0]).parent)
     dataset = dataset.filtered(params.max_length, params.min_family_size)
-    dataset.trained_up_to(params.max_trained_length).save(Path(snakemake.output.proteins).parent)
+    dataset.trained_up_to(params.max_trained_length).save(Path(job.output.proteins).parent)

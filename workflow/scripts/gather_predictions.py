@@ -1,7 +1,7 @@
 import pandas as pd
 
-from famnet.jobs import job
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    predictions = pd.concat(map(pd.read_parquet, own.input)).sort_index()
-    predictions.to_parquet(snakemake.output[0], index=False)
+with running(snakemake) as job:
+    predictions = pd.concat(map(pd.read_parquet, job.input)).sort_index()
+    predictions.to_parquet(job.output[0], index=False)

@@ -2,9 +2,14 @@ import json
 from pathlib import Path
 
 from famnet.evaluation.grid import validation_error
-from famnet.jobs import job
+from famnet.workflow.job_stages import method_settings
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own, own.unfinished() as folder:
-    machine = own.device, own.threads, folder / "checkpoint"
-    point = validation_error(own.proteins(own.trained), own.settings, own.params.seed, *machine)
-    Path(snakemake.output[0]).write_text(json.dumps(point))
+with running(snakemake) as job, job.unfinished() as folder:
+    partition = Partition(job)
+    machine = job.device, job.threads, folder / "checkpoint"
+    point = validation_error(
+        partition.proteins(partition.trained), method_settings(job), job.params.seed, *machine
+    )
+    Path(job.output[0]).write_text(json.dumps(point))

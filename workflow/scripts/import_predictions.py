@@ -1,12 +1,14 @@
 import pandas as pd
 
+from famnet.datasets.dataset import read_columns
 from famnet.evaluation.exchange import read_predictions
-from famnet.jobs import job
-from famnet.sources.tables import read_columns
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    tested = read_columns(own.folder, "id", "family")[own.tested]
-    families = pd.read_parquet(own.input.families).family
-    named = tested.assign(id=own.unique_ids())
-    predictions = read_predictions(own.input.given, named, families, own.params.probability)
-    predictions.assign(id=tested.id).to_parquet(snakemake.output[0], index=False)
+with running(snakemake) as job:
+    partition = Partition(job)
+    tested = read_columns(partition.folder, "id", "family")[partition.tested]
+    families = pd.read_parquet(job.input.families).family
+    named = tested.assign(id=partition.unique_ids())
+    predictions = read_predictions(job.input.given, named, families, job.params.probability)
+    predictions.assign(id=tested.id).to_parquet(job.output[0], index=False)

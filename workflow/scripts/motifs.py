@@ -1,17 +1,24 @@
 from pathlib import Path
 
-from famnet.files import file_name
-from famnet.jobs import job
-from famnet.model.store import Stored
+from famnet.datasets.prosite import read_prosite, without_known
+from famnet.model.store import StoredModel
 from famnet.motifs.filters import Filters
 from famnet.motifs.findings import find_motifs, probed
-from famnet.report.motifs import write_motifs
-from famnet.runtime import log, torch_threads
-from famnet.sources.prosite import read_prosite, without_known
+from famnet.report.motif_page import write_motifs
+from famnet.support.devices import torch_threads
+from famnet.support.files import file_name
+from famnet.support.progress import log
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own, torch_threads(own.threads):
-    params, proteins, filters = own.params, own.proteins(), Filters(Stored.load(own.input.model))
-    meme, out = dict(zip(params.meme, own.input.meme, strict=True)), Path(snakemake.output[0])
+with running(snakemake) as job, torch_threads(job.threads):
+    partition = Partition(job)
+    params, proteins, filters = (
+        job.params,
+        partition.proteins(),
+        Filters(StoredModel.load(job.input.model)),
+    )
+    meme, out = dict(zip(params.meme, job.input.meme, strict=True)), Path(job.output[0])
     out.mkdir(parents=True)
     for family in params.families:
         if (members := proteins[proteins.family == family]).empty:
@@ -20,7 +27,7 @@ with job(snakemake) as own, torch_threads(own.threads):
         options = params.top, params.active, meme.get(family), params.seed
         findings, sites = find_motifs(filters, members, *options)
         if family in params.prosite:
-            domains = read_prosite(Path(own.input.prosite[0]), params.prosite[family])
+            domains = read_prosite(Path(job.input.prosite[0]), params.prosite[family])
             unseen = without_known(domains, proteins.sequence)
             findings = probed(findings, filters, domains, unseen, params.seed)
         write_motifs(family, findings, sites, out / file_name(family))

@@ -2,9 +2,8 @@ from pathlib import Path
 
 from safetensors.numpy import save
 
-from famnet.jobs import job
-from famnet.model.stages import fit_network
+from famnet.workflow.job_stages import stages_of
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own, own.unfinished() as folder:
-    network = fit_network(own.params.method, own.lesson(), own.threads, folder / "checkpoint")
-    Path(snakemake.output[0]).write_bytes(save(network))
+with running(snakemake) as job, job.unfinished() as folder:
+    Path(job.output[0]).write_bytes(save(stages_of(job, folder / "checkpoint").arrays))

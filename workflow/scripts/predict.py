@@ -1,14 +1,16 @@
 from famnet.evaluation.predictions import predict
-from famnet.jobs import job
-from famnet.machine import cpu_seconds
 from famnet.model.model import Model
-from famnet.model.store import Stored
+from famnet.model.store import StoredModel
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
+from famnet.workflow.usage import cpu_seconds
 
-with job(snakemake) as own:
-    model = Model(Stored.load(own.input.model), own.device)
-    proteins = own.proteins(own.tested).iloc[own.shard]
-    predict(model, proteins[:1], own.threads)  # so that loading is not timed as predicting
+with running(snakemake) as job:
+    partition = Partition(job)
+    model = Model(StoredModel.load(job.input.model), job.device)
+    proteins = partition.proteins(partition.tested).iloc[job.shard]
+    predict(model, proteins[:1], job.threads)  # so that loading is not timed as predicting
     started = cpu_seconds()
-    predictions = predict(model, proteins, own.threads)
-    own.usage |= {"proteins": len(proteins), "cpu_seconds": cpu_seconds() - started}
-    predictions.to_parquet(snakemake.output[0], index=True)
+    predictions = predict(model, proteins, job.threads)
+    job.usage |= {"proteins": len(proteins), "cpu_seconds": cpu_seconds() - started}
+    predictions.to_parquet(job.output[0], index=True)

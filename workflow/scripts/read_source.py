@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from famnet.jobs import job
-from famnet.sources.databases import read_database
+from famnet.datasets.databases import read_database
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    dataset = read_database(own.params.source, Path(own.input[0]).parent)
-    dataset.save(Path(snakemake.output.proteins).parent)
+with running(snakemake) as job:
+    dataset = read_database(job.params.source, Path(job.input[0]).parent)
+    dataset.save(Path(job.output.proteins).parent)

@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from famnet.config import Config
-from famnet.jobs import job
 from famnet.report.results import Results
-from famnet.report.workflow import write_report
-from famnet.settings import checked
+from famnet.report.sections import write_report
+from famnet.support.settings import checked
+from famnet.workflow.config import Config
+from famnet.workflow.jobs import running
 
-with job(snakemake) as own:
-    config = checked(Config, own.params.config | {"annotate": {}}, "")
-    results = Results(Path(snakemake.output.page).parent, config, own.params.jobs)
-    write_report(results, Path(snakemake.output.page), Path(snakemake.output.figures))
+with running(snakemake) as job:
+    config = checked(Config, job.params.config | {"annotate": {}}, "")
+    results = Results(Path(job.output.page).parent, config, job.params.jobs)
+    write_report(results, Path(job.output.page), Path(job.output.figures))

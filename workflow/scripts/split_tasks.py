@@ -1,13 +1,15 @@
 import pandas as pd
 
-from famnet.jobs import job
-from famnet.sources.tables import Dataset
-from famnet.splits.tasks import TaskRule, chosen, leave_family_out
+from famnet.datasets.dataset import Dataset
+from famnet.datasets.tasks import TaskRule, chosen, leave_family_out
+from famnet.workflow.jobs import running
+from famnet.workflow.partition import Partition
 
-with job(snakemake) as own:
-    rule = TaskRule(**own.params.tasks)
-    if own.input.given:
-        tasks = chosen(pd.read_parquet(own.input.given), rule)
+with running(snakemake) as job:
+    partition = Partition(job)
+    rule = TaskRule(**job.params.tasks)
+    if job.input.given:
+        tasks = chosen(pd.read_parquet(job.input.given), rule)
     else:
-        tasks = leave_family_out(Dataset.load(own.folder), rule, own.params.seed)
-    tasks.to_parquet(snakemake.output[0], index=False)
+        tasks = leave_family_out(Dataset.load(partition.folder), rule, job.params.seed)
+    tasks.to_parquet(job.output[0], index=False)

@@ -12,22 +12,23 @@ import pyarrow.compute as pc
 
 from famnet.annotation.inputs import SAMPLED, in_chunks, object_sources, sampled
 from famnet.annotation.second_families import second_families
-from famnet.errors import FamnetError
 from famnet.model.model import Model
-from famnet.profiles.matches import EVIDENCE_NAMES, HMMER, NETWORK, no_matches
-from famnet.runtime import ordered_map, usable_threads
+from famnet.search.matches import EVIDENCE_NAMES, HMMER, NETWORK, no_matches
 from famnet.sequences.packed import offsets_of
 from famnet.sequences.records import sequences_of
+from famnet.support.errors import FamnetError
+from famnet.support.threads import ordered_map, usable_threads
 
 STATUSES = ["assigned", "unknown", "invalid"]
 # With pd.NA for a missing text, `(table.family == truth).mean()` would skip unknowns.
-TEXT, _TEXT = pd.StringDtype(na_value=np.nan), pa.large_string()
+TEXT = pd.StringDtype(na_value=np.nan)
+_TEXT = pa.large_string()
 COLUMNS: dict[str, Any] = {
     "sample": TEXT, "id": TEXT, "length": "int64", "status": TEXT, "family": TEXT, "group": TEXT,
     "description": TEXT, "confidence": float, "evidence": TEXT, "bits": float, "evalue": float,
     "start": "Int64", "end": "Int64", "coverage": float, "also": TEXT, "note": TEXT,
 }  # fmt: skip
-_EMPTY = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
+_EMPTY = pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in COLUMNS.items()})
 # `found` has the numbers of a protein's families, each once: its call, then those of `also`.
 ANNOTATED = pa.Schema.from_pandas(_EMPTY, preserve_index=False).append(
     pa.field("found", pa.large_list(pa.int32()))
@@ -52,8 +53,8 @@ def _found(called: np.ndarray, also: Hits) -> pa.Array:
     counts = (called >= 0).astype(np.int64)
     counts[list(others)] += np.array(list(map(len, others.values())), np.int64)
     offsets, families = offsets_of(counts), np.repeat(called, counts)
-    for row, own in others.items():
-        families[offsets[row] + 1 : offsets[row + 1]] = own
+    for row, numbers in others.items():
+        families[offsets[row] + 1 : offsets[row + 1]] = numbers
     return pa.LargeListArray.from_arrays(offsets, families)
 
 
@@ -67,6 +68,7 @@ class Annotator(Model):
         align: bool = False,
         threads: int | None = None,
     ) -> Options:
+        """Check the options of `predict`, and fill in their defaults."""
         if min_confidence is None:
             min_confidence = self.info["confidence"]["threshold"]
         if not 0 <= min_confidence <= 1:
@@ -104,7 +106,7 @@ class Annotator(Model):
         """From SAMPLED to ANNOTATED tables: at least one, so that no input still has columns."""
         with self.method.using(options.threads) as workers:
             chunks = in_chunks(records, self.method.chunk_size(options.mode), workers)
-            done = ordered_map(lambda own: self._annotate(own, options), chunks, workers)
+            done = ordered_map(lambda chunk: self._annotate(chunk, options), chunks, workers)
             yield next(done, None) or self._annotate(SAMPLED.empty_table(), options)
             yield from done
 

@@ -12,12 +12,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from famnet.errors import FamnetError
-from famnet.files import StrPath, is_stream
-from famnet.model.scoring import shares
-from famnet.sequences.cleaning import clean, only_nucleotide_letters
-from famnet.sequences.fasta import cleaned, parse, read_fasta
-from famnet.sequences.records import RECORDS, read_tables, tables_of
+from famnet.sequences.cleaning import clean, cleaned, only_nucleotide_letters
+from famnet.sequences.fasta import parse_entries, read_fasta, read_tables
+from famnet.sequences.records import RECORDS, tables_of
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath, is_stream
+from famnet.support.threads import shares
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
@@ -41,12 +41,12 @@ def sample_names(paths: list[StrPath]) -> list[str]:
     parts = [
         (*p.parent.parts[1:], _stem(p) if stems[p.parent, _stem(p)] == 1 else p.name) for p in full
     ]
-    names = [own[-1] for own in parts]
+    names = [path_parts[-1] for path_parts in parts]
     for depth in range(2, max(map(len, parts), default=0) + 1):
         times = Counter(names)
         names = [
-            n if times[n] == 1 else "/".join(own[-depth:])
-            for n, own in zip(names, parts, strict=True)
+            n if times[n] == 1 else "/".join(path_parts[-depth:])
+            for n, path_parts in zip(names, parts, strict=True)
         ]
     return [os.fsencode(name).decode(errors="backslashreplace") for name in names]
 
@@ -70,7 +70,8 @@ def _is_path(item: Any) -> bool:
 
 def _entries(item: Any, number: int) -> Iterable[tuple[str, str]]:
     if isinstance(item, str) and ">" in item:
-        return parse(StringIO(item.removeprefix("\ufeff"), newline=None), "the text")
+        file = StringIO(item.removeprefix("\ufeff"), newline=None)
+        return (entry[:2] for entry in parse_entries(file, "the text"))
     if isinstance(item, str):
         return [(str(number), item)]
 
@@ -90,7 +91,9 @@ def object_sources(inputs: Any) -> list[Source]:
     from Bio.SeqRecord import SeqRecord
 
     if isinstance(inputs, Mapping):
-        records = (clean(str(name), str(getattr(own, "seq", own))) for name, own in inputs.items())
+        records = (
+            clean(str(name), str(getattr(value, "seq", value))) for name, value in inputs.items()
+        )
         return [("input", tables_of(records))]
     single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord)
     given = inputs if isinstance(inputs, Iterable) and not single else [inputs]
@@ -107,9 +110,10 @@ def object_sources(inputs: Any) -> list[Source]:
 
 
 def sampled(sources: Iterable[Source]) -> Iterator[pa.Table]:
+    """The sources' records, each with the name of its sample."""
     for sample, tables in sources:
         name = pa.scalar(sample, pa.large_string())
-        yield from (own.append_column("sample", pa.repeat(name, len(own))) for own in tables)
+        yield from (table.append_column("sample", pa.repeat(name, len(table))) for table in tables)
 
 
 def in_chunks(tables: Iterable[pa.Table], size: int, threads: int) -> Iterator[pa.Table]:
@@ -122,5 +126,5 @@ def in_chunks(tables: Iterable[pa.Table], size: int, threads: int) -> Iterator[p
             rows, residues = rows + len(table), residues + (pc.sum(table["length"]).as_py() or 0)
         if waiting and (table is None or max(rows, residues / TYPICAL_LENGTH) >= size * threads):
             joined = pa.concat_tables(waiting)
-            yield from (joined[own] for own in shares(rows, size * 3 // 2, threads))
+            yield from (joined[share] for share in shares(rows, size * 3 // 2, threads))
             waiting, rows, residues = [], 0, 0

@@ -3,8 +3,8 @@
 import numpy as np
 
 from famnet.model.model import Model
-from famnet.profiles.library import Library
-from famnet.profiles.matches import HMMER
+from famnet.search.matches import HMMER
+from famnet.search.scores import ProfileSearch
 from famnet.sequences.packed import Packed
 
 ROOM = 50  # residues
@@ -12,7 +12,7 @@ COVERAGE = 0.5  # of the profile: a domain that two families share is not a seco
 
 
 def _aligned_nearby(
-    profiles: Library, sequences: Packed, rows: np.ndarray, matches: np.ndarray
+    profiles: ProfileSearch, sequences: Packed, rows: np.ndarray, matches: np.ndarray
 ) -> np.ndarray:
     """HMMER's time grows with all that it is given, so it gets only a match's surroundings."""
     reach = profiles.columns[matches["family"]]
@@ -45,10 +45,11 @@ def second_families(
     low, high = np.zeros(len(rows), np.int64), sequences.lengths[rows]
     start, stop = calls["start"], calls["stop"]
     while True:
+        # Each match leaves two stretches: the one before it and the one after it.
         rows, low, high = np.r_[rows, rows], np.r_[low, stop], np.r_[start, high]
         rows, low, high = (array[high - low >= ROOM] for array in (rows, low, high))
         if not len(rows):
-            return {row: sorted(own, key=lambda hit: hit[1]) for row, own in found.items()}
+            return {row: sorted(hits, key=lambda hit: hit[1]) for row, hits in found.items()}
         stretches = sequences.cut(rows, low, high)
         matches, confidence = model.call(stretches, mode)
         sure = confidence >= threshold

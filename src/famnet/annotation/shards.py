@@ -29,6 +29,7 @@ def deal(sources: list[Source], shards: list[str], index: str) -> None:
 
 
 def annotate_shard(model: Annotator, options: Options, shard: str, out: str) -> None:
+    """Annotate the records in the file `shard`."""
     records = (pa.Table.from_batches([batch]) for batch in _read(shard).to_batches())
     with pa.ipc.new_stream(out, ANNOTATED) as writer:
         for table in model.stream(records, options):
@@ -41,8 +42,8 @@ def gathered(shards: list[str], index: str) -> tuple[list[str], Iterable[pa.Tabl
 
     def chunks() -> Iterator[pa.Table]:
         for number, size in enumerate(listed["sizes"] or [0]):
-            own = tables[number % len(tables)]
-            yield own[:size]
-            tables[number % len(tables)] = own[size:]
+            shard = tables[number % len(tables)]
+            yield shard[:size]
+            tables[number % len(tables)] = shard[size:]
 
     return listed["samples"], chunks()

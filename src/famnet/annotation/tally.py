@@ -16,9 +16,10 @@ class Tally:
         self._called = np.zeros(len(families), np.int64)
 
     def add(self, table: pa.Table) -> None:
+        """Count the rows of an annotated table."""
         samples = table["sample"].combine_chunks().dictionary_encode()
-        own_rows = np.array([self._rows[name] for name in samples.dictionary.tolist()], int)
-        rows, found = own_rows[samples.indices.to_numpy()], table["found"].combine_chunks()
+        sample_rows = np.array([self._rows[name] for name in samples.dictionary.tolist()], int)
+        rows, found = sample_rows[samples.indices.to_numpy()], table["found"].combine_chunks()
         statuses = pc.index_in(table["status"], pa.array(STATUSES)).to_numpy()
         np.add.at(self._statuses, (rows, statuses), 1)
         owners, families = pc.list_parent_indices(found).to_numpy(), found.flatten().to_numpy()
@@ -32,6 +33,7 @@ class Tally:
         return matrix
 
     def statuses(self) -> pd.DataFrame:
+        """Each sample's number of proteins with each status."""
         return pd.DataFrame(self._statuses, index=list(self._rows), columns=STATUSES)
 
     def groups(self) -> pd.DataFrame:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from famnet.datasets.folds import outsiders_in, tested_in
 from famnet.evaluation import metrics, resampling
 from famnet.model.calibration import THRESHOLD
-from famnet.splits.folds import outsiders_in, tested_in
 
 LEVELS = "family", "group", "supergroup"
 CONFUSIONS = 3  # that are named for each family
@@ -32,13 +32,13 @@ def tested_proteins(
     for place, fold in enumerate(numbers):
         tested = tested_in(folds, fold)
         sizes = proteins.family[~tested & ~proteins.test_only].value_counts()
-        own = proteins[["family", "length"]].assign(
+        part = proteins[["family", "length"]].assign(
             fold=fold,
             unit=proteins.get("cluster", proteins.index),
             outsider=outsiders_in(folds, fold),
         )[tested]
-        own["size"] = sizes.reindex(own.family, fill_value=0).to_numpy()
-        parts.append(own.assign(identity=100 * identities[place]) if identities else own)
+        part["size"] = sizes.reindex(part.family, fill_value=0).to_numpy()
+        parts.append(part.assign(identity=100 * identities[place]) if identities else part)
     return pd.concat(parts, ignore_index=True)
 
 
@@ -61,22 +61,28 @@ class Comparison:
 
     @cached_property
     def member(self) -> np.ndarray:
+        """A mask of the proteins whose family was trained on."""
         return ~self.tested.outsider.to_numpy()
 
     @cached_property
     def truth(self) -> np.ndarray:
+        """The number of each protein's family."""
         return pd.Index(self.families.family).get_indexer(self.tested.family)
 
     @cached_property
     def called(self) -> dict[str, np.ndarray]:
+        """By method, the number of each protein's best family, or -1."""
         names = pd.Index(self.families.family)
         return {
-            method: names.get_indexer(own.predicted) for method, own in self.predictions.items()
+            method: names.get_indexer(table.predicted) for method, table in self.predictions.items()
         }
 
     @cached_property
     def right(self) -> dict[str, np.ndarray]:
-        return {method: (own == self.truth) & self.member for method, own in self.called.items()}
+        """By method, a mask of the right calls."""
+        return {
+            method: (called == self.truth) & self.member for method, called in self.called.items()
+        }
 
     def _levels(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each family's class at each level, and -1 last, for no hit."""
@@ -88,12 +94,12 @@ class Comparison:
 
     def _shares(self, method: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Metrics that are the share of some proteins among others."""
-        own, member, right = self.predictions[method], self.member, self.right[method]
+        table, member, right = self.predictions[method], self.member, self.right[method]
         assigned = self.called[method] >= 0
         if method not in self.scores_only:
-            assigned &= own.confidence.to_numpy() >= THRESHOLD
+            assigned &= table.confidence.to_numpy() >= THRESHOLD
         shares = {
-            "top5": ((own["rank"].to_numpy() > 0) & member, member),
+            "top5": ((table["rank"].to_numpy() > 0) & member, member),
             "assigned_right": (assigned & right, member),
             "assigned_wrong": (assigned & ~right & member, member),
         }
@@ -113,17 +119,20 @@ class Comparison:
     def _scores(self, method: str) -> tuple[list[tuple], list[tuple]]:
         """Rows of the metrics by fold, and of the summary over all folds."""
         levels, shares, counts = zip(*self._counts(method), strict=True)
-        joined, edges = sparse.hstack(counts, "csr"), np.cumsum([own.shape[1] for own in counts])
+        joined, edges = (
+            sparse.hstack(counts, "csr"),
+            np.cumsum([block.shape[1] for block in counts]),
+        )
 
         def scores(totals: np.ndarray) -> pd.DataFrame:
             columns = {}
-            for level, share, own in zip(
+            for level, share, block in zip(
                 levels, shares, np.split(totals, edges[:-1], 1), strict=True
             ):
                 if share:
-                    columns[level, share] = own[:, 0] / np.maximum(own[:, 1], 1)
+                    columns[level, share] = block[:, 0] / np.maximum(block[:, 1], 1)
                 else:
-                    columns |= {(level, k): v for k, v in metrics.class_scores(own).items()}
+                    columns |= {(level, k): v for k, v in metrics.class_scores(block).items()}
             return pd.DataFrame(columns)
 
         totals = resampling.unit_sums(joined, self.tested.fold.to_numpy()).toarray()
@@ -132,17 +141,19 @@ class Comparison:
         resamples = pd.concat(map(scores, resampling.resampled(units, self.seed)))
         whole = scores(totals.sum(0, keepdims=True)).iloc[0]
         among = {"accuracy": self.member} | {k: v[1] for k, v in self._shares(method).items()}
-        trials = {metric: self.tested.unit[own].nunique() for metric, own in among.items()}
+        trials = {metric: self.tested.unit[rows].nunique() for metric, rows in among.items()}
         bounds = {
-            key: resampling.interval(own, trials.get(key[1], 0)) for key, own in resamples.items()
+            key: resampling.interval(drawn, trials.get(key[1], 0))
+            for key, drawn in resamples.items()
         }
         return (
-            [(method, fold, *key, v) for fold, own in by_fold.iterrows() for key, v in own.items()],
+            [(method, fold, *key, v) for fold, row in by_fold.iterrows() for key, v in row.items()],
             [(method, *key, v, *bounds[key]) for key, v in whole.items()],
         )
 
     @cached_property
     def best(self) -> str:
+        """The method with the most right calls."""
         return max(self.right, key=lambda method: self.right[method].sum())
 
     def _p_values(self) -> dict[str, float]:
@@ -182,8 +193,8 @@ class Comparison:
 
     def _open(self) -> Tables:
         curves, bins = {}, {}
-        for method, own in self.predictions.items():
-            confidence, truth = own.confidence.to_numpy(), (self.right[method], ~self.member)
+        for method, table in self.predictions.items():
+            confidence, truth = table.confidence.to_numpy(), (self.right[method], ~self.member)
             curve = metrics.rejection_curve(
                 np.where(self.called[method] >= 0, confidence, -np.inf), *truth
             )
@@ -195,8 +206,9 @@ class Comparison:
         return {k: pd.concat(v, names=["method"]).reset_index(0) for k, v in named.items() if v}
 
     def tables(self) -> Tables:
+        """All tables, by name."""
         scored = [self._scores(method) for method in self.called]
-        by_fold, summary = ([row for own in scored for row in own[k]] for k in (0, 1))
+        by_fold, summary = ([row for rows in scored for row in rows[k]] for k in (0, 1))
         tables = {
             "metrics": pd.DataFrame(
                 by_fold, columns=["method", "fold", "level", "metric", "value"]

@@ -5,12 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from famnet.errors import FamnetError
-from famnet.files import StrPath, file_name
+from famnet.datasets.labels import read_rows
 from famnet.methods.base import RANKED
-from famnet.sequences.labels import read_rows
+from famnet.sequences.fasta import write_fasta
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath, file_name
 
-POSITIVE, NEGATIVE = "positive", "negative"
+POSITIVE = "positive"
+NEGATIVE = "negative"
 
 
 def unique_ids(ids: pd.Series) -> pd.Series:
@@ -23,16 +25,16 @@ def export(trained: pd.DataFrame, tested: pd.DataFrame, folder: Path) -> None:
     """The test proteins' families are not written."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, proteins in ("train", trained), ("test", tested):
-        with (folder / f"{name}.faa").open("w", encoding="utf-8") as file:
-            file.writelines(map(">{}\n{}\n".format, proteins.id, proteins.sequence))
+        write_fasta(folder / f"{name}.faa", zip(proteins.id, proteins.sequence, strict=True))
     # For programs, which must find the ids of the FASTA file: no apostrophes are added.
     trained[["id", "family"]].to_csv(folder / "train.tsv", sep="\t", index=False)
 
 
 def export_tasks(proteins: pd.DataFrame, tasks: pd.DataFrame, folder: Path) -> None:
-    for name, own in tasks.drop_duplicates().groupby("task", observed=True):
-        used = proteins.iloc[own.row].assign(family=np.where(own.positive, POSITIVE, NEGATIVE))
-        test = own.test.to_numpy()
+    """Export each task into a folder named after it."""
+    for name, task in tasks.drop_duplicates().groupby("task", observed=True):
+        used = proteins.iloc[task.row].assign(family=np.where(task.positive, POSITIVE, NEGATIVE))
+        test = task.test.to_numpy()
         export(used[~test], used[test].sort_values("id"), folder / file_name(str(name)))
 
 
@@ -85,12 +87,12 @@ def read_task_scores(pattern: str, tasks: pd.DataFrame, ids: pd.Series) -> list[
     Only lines for the family `positive` count. A protein with none ranks last.
     """
     scored = []
-    for name, own in tasks[tasks.test].groupby("task", observed=True):
+    for name, task in tasks[tasks.test].groupby("task", observed=True):
         if Path(path := pattern.replace("{fold}", file_name(str(name)))).exists():
-            table = _read(path, ids[own.row], pd.Series([POSITIVE, NEGATIVE]))
+            table = _read(path, ids[task.row], pd.Series([POSITIVE, NEGATIVE]))
             scores = table[table.family == POSITIVE].set_index("id").score
-            scores = scores.reindex(ids[own.row], fill_value=-np.inf).to_numpy()
-            scored.append(own[["task", "row"]].assign(score=scores, seconds=np.nan))
+            scores = scores.reindex(ids[task.row], fill_value=-np.inf).to_numpy()
+            scored.append(task[["task", "row"]].assign(score=scores, seconds=np.nan))
     if not scored:
         raise FamnetError(f"no task has a file {pattern}, where {{fold}} is the task's name")
     return scored

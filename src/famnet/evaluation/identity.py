@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from famnet.diamond import Database, Sensitivity
+from famnet.search.diamond import Database, Sensitivity
 from famnet.sequences.packed import Packed
 
 HITS = 10
@@ -20,7 +20,7 @@ def nearest_identity(tested: Packed, trained: Packed, threads: int) -> np.ndarra
         rows = np.flatnonzero(identity < CLOSE)
         # Masked repeats would not count as identical.
         hits = database.search(tested.take(rows), mode, HITS, threads, masked=False)
-        own = rows[hits["query"]]
-        shorter = np.minimum(tested.lengths[own], trained.lengths[hits.reference])
-        np.maximum.at(identity, own, hits.identical.to_numpy() / shorter)
+        queries = rows[hits["query"]]
+        shorter = np.minimum(tested.lengths[queries], trained.lengths[hits.reference])
+        np.maximum.at(identity, queries, hits.identical.to_numpy() / shorter)
     return identity

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from famnet.model.cases import OUTSIDERS
+from famnet.model.calibration_set import OUTSIDERS
 
 BINS = 10
 
@@ -22,7 +22,7 @@ def class_scores(totals: np.ndarray) -> dict[str, np.ndarray]:
     true, called, both = np.split(totals, 3, -1)
     proteins, right = true.sum(-1), both.sum(-1)
     f1 = 2 * both / np.maximum(true + called, 1)
-    spreads = [proteins**2 - (own**2).sum(-1) for own in (true, called)]
+    spreads = [proteins**2 - (counts**2).sum(-1) for counts in (true, called)]
     covariance = right * proteins - (true * called).sum(-1)
     return {
         "accuracy": right / np.maximum(proteins, 1),
@@ -36,8 +36,8 @@ def reliability(confidence: np.ndarray, right: np.ndarray, outsider: np.ndarray)
 
     Outsiders are weighted to the share that confidence assumes.
     """
-    kinds = outsider.astype(int)
-    weight = np.where(outsider, OUTSIDERS, 1 - OUTSIDERS) / np.bincount(kinds)[kinds]
+    sides = outsider.astype(int)
+    weight = np.where(outsider, OUTSIDERS, 1 - OUTSIDERS) / np.bincount(sides)[sides]
     table = pd.DataFrame({"confidence": confidence * weight, "right": right * weight})
     bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
     sums = table.assign(weight=weight, proteins=1).groupby(bins).sum()
@@ -45,6 +45,7 @@ def reliability(confidence: np.ndarray, right: np.ndarray, outsider: np.ndarray)
 
 
 def calibration_error(bins: pd.DataFrame) -> float:
+    """The mean gap between confidence and accuracy, over the bins of `reliability`."""
     return float(np.average((bins.confidence - bins.right).abs(), weights=bins.weight))
 
 
@@ -56,6 +57,6 @@ def rejection_curve(
     A protein with no call has the confidence -inf, and is never accepted.
     """
     thresholds, ranks = np.unique(-confidence, return_inverse=True)
-    accepted, kept = (np.bincount(ranks, own).cumsum() for own in (outsider, right))
+    accepted, kept = (np.bincount(ranks, mask).cumsum() for mask in (outsider, right))
     shares = {"accepted": accepted / outsider.sum(), "kept": kept / (~outsider).sum()}
     return pd.DataFrame({"threshold": -thresholds, **shares})[np.isfinite(thresholds)]

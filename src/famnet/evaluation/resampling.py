@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-RESAMPLES, FLIPS = 1000, 9999
+RESAMPLES = 1000
+FLIPS = 9999
 AT_ONCE = 20
 TAIL = 0.025
 
 
 def unit_sums(values: sparse.csr_array, units: np.ndarray) -> sparse.csr_array:
+    """Add up the rows that belong to each unit."""
     numbers = np.unique(units, return_inverse=True)[1]
     return sparse.csr_array((np.ones(len(units)), (numbers, np.arange(len(units))))) @ values
 
@@ -27,7 +29,7 @@ def resampled(sums: sparse.csr_array, seed: int) -> Iterator[np.ndarray]:
 
 def interval(values: np.ndarray, trials: int = 0) -> tuple[float, float]:
     """The middle 95% of resampled values. If they are all equal, that says nothing; but a share of
-    none or all in so many `trials` has Clopper and Pearson's exact bound."""
+    none or all in a number of `trials` has Clopper and Pearson's exact bound."""
     low, high = np.quantile(values, [TAIL, 1 - TAIL])
     if np.ptp(values) > 0:
         return low, high

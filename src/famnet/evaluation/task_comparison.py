@@ -15,10 +15,10 @@ FALSE_POSITIVES = {"roc": None, "roc50": 50}
 def _task_scores(folder: Path) -> pd.DataFrame:
     rows = {}
     for path in sorted(folder.glob("*.parquet")):
-        own = pd.read_parquet(path)
-        scored = own.positive.to_numpy(), own.score.to_numpy()
+        task = pd.read_parquet(path)
+        scored = task.positive.to_numpy(), task.score.to_numpy()
         areas = {metric: roc(*scored, most) for metric, most in FALSE_POSITIVES.items()}
-        rows[own.task[0]] = areas | {"seconds": own.seconds[0]}
+        rows[task.task[0]] = areas | {"seconds": task.seconds[0]}
     return pd.DataFrame.from_dict(rows, "index")
 
 
@@ -39,12 +39,12 @@ def compare_tasks(folders: dict[str, str], seed: int) -> dict[str, pd.DataFrame]
         p = resampling.holm(
             {m: resampling.paired_p(d.dropna().to_numpy(), seed) for m, d in differences.items()}
         )
-        for method, own in values.items():
-            own = own.dropna()
-            sums = resampling.resampled(sparse.csr_array(own.to_numpy()[:, None]), seed)
-            low, high = resampling.interval(np.concatenate(list(sums)) / len(own))
+        for method, column in values.items():
+            areas = column.dropna()
+            sums = resampling.resampled(sparse.csr_array(areas.to_numpy()[:, None]), seed)
+            low, high = resampling.interval(np.concatenate(list(sums)) / len(areas))
             rows.append(
-                (method, "task", metric, own.mean(), low, high, p.get(method, np.nan), len(own))
+                (method, "task", metric, areas.mean(), low, high, p.get(method, np.nan), len(areas))
             )
     by_task = scores.reset_index().assign(level="task")
     return {

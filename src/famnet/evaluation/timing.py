@@ -7,7 +7,7 @@ import pandas as pd
 
 from famnet.evaluation.predictions import predict
 from famnet.model.model import Model
-from famnet.model.store import Stored
+from famnet.model.store import StoredModel
 
 
 def time_model(
@@ -22,7 +22,7 @@ def time_model(
         size = count if trial >= 0 else 1
         sample = proteins.iloc[rng.choice(len(proteins), size, replace=size > len(proteins))]
         started = time.perf_counter()
-        model = Model(Stored.load(folder), "cpu")
+        model = Model(StoredModel.load(folder), "cpu")
         predict(model, sample[:1], threads)
         loaded = time.perf_counter()
         predict(model, sample, threads)

@@ -3,13 +3,13 @@
 Each row is rounded on its own and integer sums are exact, so the batch cannot change a result.
 """
 
-import numba
 import numpy as np
-import torch
+
+from famnet.kernels.compiling import kernel
 
 
-@numba.njit(nogil=True, fastmath=True, cache=True)
-def _round_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@kernel(fastmath=True)
+def round_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """x is about `steps * unit + centre`, with a unit and a centre for each row."""
     steps = np.empty(x.shape, np.int8)
     units, centres = np.empty(len(x), np.float32), np.empty(len(x), np.float32)
@@ -32,8 +32,9 @@ def _round_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return steps, units, centres
 
 
-@numba.njit(nogil=True, cache=True)
-def _restore(sums: np.ndarray, rows: tuple, columns: tuple, floor: np.float32) -> np.ndarray:
+@kernel
+def restore(sums: np.ndarray, rows: tuple, columns: tuple, floor: np.float32) -> np.ndarray:
+    """Turn integer sums back into floats, add the bias, and raise values to `floor`."""
     (row_units, centres), (units, totals, bias) = rows, columns
     y = np.empty_like(sums, np.float32)
     for i in range(len(y)):
@@ -42,16 +43,3 @@ def _restore(sums: np.ndarray, rows: tuple, columns: tuple, floor: np.float32) -
             value = np.float32(sums[i, k]) * unit * units[k] + centre * totals[k] + bias[k]
             y[i, k] = value if value > floor else floor
     return y
-
-
-class Int8Layer:
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, relu: bool) -> None:
-        units = weight.abs().amax(1).clamp_min(1e-20) / 127
-        self.steps = (weight / units[:, None]).round_().to(torch.int8).T
-        self.columns = units.numpy(), weight.sum(1).numpy(), bias.numpy()
-        self.floor = np.float32(0 if relu else -np.inf)
-
-    def __call__(self, x: torch.Tensor) -> torch.Tensor:
-        steps, units, centres = _round_rows(x.numpy())
-        sums = torch._int_mm(torch.from_numpy(steps), self.steps).numpy()
-        return torch.from_numpy(_restore(sums, (units, centres), self.columns, self.floor))

@@ -28,15 +28,15 @@ def plain_scan(
 
 
 def _kernel(device: torch.device) -> Any:
-    """The `Filters` class for a device, or None."""
+    """The `Scanner` class for a device, or None."""
     if device.type == "cpu":
         from famnet.kernels import scan_cpu
 
-        return scan_cpu.Filters
+        return scan_cpu.Scanner
     if device.type == "cuda" and has_gpu_kernel(device):
         from famnet.kernels import scan_gpu
 
-        return scan_gpu.Filters
+        return scan_gpu.Scanner
     return None
 
 

@@ -12,17 +12,10 @@ import numba
 import numpy as np
 import torch
 from llvmlite import ir
-from numba.core import cgutils
 
+from famnet.kernels.compiling import cgutils, intrinsic, kernel
 from famnet.kernels.scan_tables import MOST_COST, STEP, in_bytes, in_int16, widest_part
-from famnet.kernels.vectors import (
-    INT64,
-    Vectors,
-    aligned_zeros,
-    int16_lanes,
-    intrinsic,
-    pointers,
-)
+from famnet.kernels.simd import INT64, Vectors, aligned_zeros, int16_lanes, pointers
 
 SEGMENT = 1024  # windows per pass, so that int16 positions cannot wrap
 GROUP = 64  # sequences whose results stay in the cache while the filters pass over them
@@ -108,7 +101,7 @@ def _scan_part(  # type: ignore[no-untyped-def]
     return numba.void(table, size, codes, size, size, size, ends, work, locate), emit
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def _pad(codes: np.ndarray, offsets: np.ndarray, gap: int, padding: int) -> np.ndarray:
     """Put `gap` padding codes, which score zero, after each sequence."""
     padded = np.full(offsets[-1] + gap * len(offsets), padding, np.uint8)
@@ -119,7 +112,7 @@ def _pad(codes: np.ndarray, offsets: np.ndarray, gap: int, padding: int) -> np.n
     return padded
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def _scan(filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, rows: tuple) -> None:
     scores, units, origins, banks, parts, symbols = filters
     padded, offsets, gap = batch
@@ -149,16 +142,18 @@ def _scan(filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, row
                                 )
                         # Unsigned indices spare numba's test for negative ones.
                         for lane in range(np.uint64(min(lanes, best.shape[2] - f))):
-                            own = np.uint64(f) + lane
-                            score = np.float32(work[lane]) * units[bank, own] + origins[bank, own]
-                            if segment == 0 or score > best[i, bank, own]:
-                                best[i, bank, own] = score
+                            number = np.uint64(f) + lane
+                            score = (
+                                np.float32(work[lane]) * units[bank, number] + origins[bank, number]
+                            )
+                            if segment == 0 or score > best[i, bank, number]:
+                                best[i, bank, number] = score
                                 if locate:
-                                    where[i, bank, own] = segment + work[np.uint64(lanes) + lane]
+                                    where[i, bank, number] = segment + work[np.uint64(lanes) + lane]
                 block_at += (parts[last, 0] + parts[last, 1]) * tap_size
 
 
-@numba.njit(parallel=True, cache=True)
+@kernel(parallel=True)
 def _scan_shares(
     filters: tuple, batch: tuple, best: np.ndarray, where: np.ndarray, bounds: np.ndarray
 ) -> None:
@@ -166,7 +161,7 @@ def _scan_shares(
         _scan(filters, batch, best, where, (bounds[share], bounds[share + 1]))
 
 
-@numba.njit(parallel=True, cache=True)
+@kernel(parallel=True)
 def _table_gradient(
     gradient: np.ndarray, where: np.ndarray, batch: tuple, banks: np.ndarray, out: np.ndarray
 ) -> None:
@@ -199,7 +194,7 @@ def _threads() -> int:
     return threads
 
 
-class Filters:
+class Scanner:
     """With `floors`, a score below its floor may be given as any that is, and none is located."""
 
     def __init__(
@@ -219,6 +214,7 @@ class Filters:
     def scan(
         self, codes: torch.Tensor, offsets: torch.Tensor, locate: bool
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each filter's best score in each sequence and, with `locate`, its window."""
         if locate and self._table.steps.itemsize == 1:
             raise ValueError("a scan with floors cannot locate")
         batch, count = self._batch(codes, offsets), len(offsets) - 1
@@ -239,6 +235,7 @@ class Filters:
         codes: torch.Tensor,
         offsets: torch.Tensor,
     ) -> torch.Tensor:
+        """The table's gradient, given the windows that `scan` located."""
         out, batch = torch.empty(self.shape), self._batch(codes, offsets)
         _threads()
         _table_gradient(upstream.numpy(), where.numpy(), batch, self._table.banks, out.numpy())

@@ -12,7 +12,10 @@ import torch
 import triton
 import triton.language as tl
 
-POSITIONS, DEPTH, STAGES = 128, 32, 4  # the product's tile, with up to 256 filters
+# The matrix product's tile, with up to 256 filters.
+POSITIONS = 128
+DEPTH = 32
+STAGES = 4
 
 
 @triton.jit
@@ -63,11 +66,11 @@ def _table_gradient(  # type: ignore[no-untyped-def]
     for first in range(0, count, N):
         for n in tl.static_range(N):  # unrolled, so that the loads overlap
             i = tl.minimum(first + n, count - 1)
-            own = (i * BANKS + bank) * FILTERS + f
+            cell = (i * BANKS + bank) * FILTERS + f
             real = f < tl.where(first + n < count, FILTERS, 0)
-            place = tl.load(offsets + i) + tl.load(where + own, real, 0) + tap
+            place = tl.load(offsets + i) + tl.load(where + cell, real, 0) + tap
             code = tl.load(codes + place, real & (place < tl.load(offsets + i + 1)), S)
-            amount = tl.load(upstream + own, real, 0.0)
+            amount = tl.load(upstream + cell, real, 0.0)
             total += tl.where(code[None, :].to(tl.int32) == s[:, None], amount[None, :], 0.0)
     inside = (s < SYMBOLS)[:, None] & (f < FILTERS)[None, :]
     tl.store(out + (row * SYMBOLS + s[:, None]) * FILTERS + f[None, :], total, inside)
@@ -85,7 +88,7 @@ def _plan(widths: tuple[int, ...], symbols: int, device: torch.device) -> tuple[
     )
 
 
-class Filters:
+class Scanner:
     """A table of scores in float16, padded to whole tiles."""
 
     def __init__(self, table: torch.Tensor, widths: tuple[int, ...]) -> None:
@@ -98,6 +101,7 @@ class Filters:
     def scan(
         self, codes: torch.Tensor, offsets: torch.Tensor, locate: bool
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each filter's best score in each sequence, and its window."""
         count, (_, symbols, filters) = len(offsets) - 1, self.shape
         hot = self.table.new_empty(len(codes), symbols)
         torch.eq(codes[:, None], self.symbols, out=hot)
@@ -118,6 +122,7 @@ class Filters:
         codes: torch.Tensor,
         offsets: torch.Tensor,
     ) -> torch.Tensor:
+        """The table's gradient, given the windows that `scan` located."""
         rows, symbols, filters = self.shape
         out = upstream.new_empty(self.shape)
         _table_gradient[rows, triton.cdiv(filters, 32)](

@@ -10,12 +10,13 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import cgutils
 
-from famnet.kernels.vectors import INT64, Vectors, aligned_zeros, int16_lanes, intrinsic, pointers
+from famnet.kernels.compiling import cgutils, inline, intrinsic, kernel
+from famnet.kernels.simd import INT64, Vectors, aligned_zeros, int16_lanes, pointers
 from famnet.kernels.viterbi import SYMBOLS, ending_bits, entry_bits
 
-UNIT, LOWEST = 3, -128
+UNIT = 3
+LOWEST = -128
 MOST_STRIPES = 12  # AVX2 has 16 registers
 
 
@@ -56,7 +57,7 @@ def _best_in_band(  # type: ignore[no-untyped-def]
     return numba.int8(band, size, codes, size, edges, size, size), emit
 
 
-@numba.njit(inline="always")
+@inline
 def _layout(columns: Any) -> tuple:
     """The bands of a profile, the stripes of each, and the lanes of a stripe."""
     lanes = 2 * int16_lanes()
@@ -65,14 +66,14 @@ def _layout(columns: Any) -> tuple:
     return bands, (vectors + bands - 1) // bands, lanes
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def packed_sizes(columns: np.ndarray) -> np.ndarray:
     """How many bytes `pack` fills for each profile, in whole cache lines."""
     bands, stripes, lanes = _layout(columns)
     return bands * SYMBOLS * stripes * lanes
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def pack(emissions: np.ndarray, out: np.ndarray) -> None:
     """From log2 odds [columns, SYMBOLS]."""
     _, stripes, lanes = _layout(len(emissions))
@@ -85,7 +86,7 @@ def pack(emissions: np.ndarray, out: np.ndarray) -> None:
             out[((band * SYMBOLS + symbol) * stripes + stripe) * lanes + lane] = np.int8(steps)
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> np.ndarray:
     """As `viterbi.score_pairs`, for one hit without gaps."""
     (packed, packed_at, columns), (codes, offsets) = profiles, sequences
@@ -96,13 +97,14 @@ def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> np.ndarray:
     edges = aligned_zeros((1 + longest) * int16_lanes()).view(np.int8)
     edges[: 2 * int16_lanes()] = LOWEST
     for i in order:
-        family, own, best = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]], LOWEST
+        family, sequence, best = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]], LOWEST
         bands, stripes, lanes = _layout(columns[family])
         for k in range(bands):
             band = packed[packed_at[family] + k * SYMBOLS * stripes * lanes :]
             best = max(
-                best, _best_in_band(band, stripes, own, len(own), edges, k > 0, k + 1 < bands)
+                best,
+                _best_in_band(band, stripes, sequence, len(sequence), edges, k > 0, k + 1 < bands),
             )
-        costs = entry_bits(columns[family], len(own)) - 1 + ending_bits(len(own))
+        costs = entry_bits(columns[family], len(sequence)) - 1 + ending_bits(len(sequence))
         bits[i] = (best - LOWEST) / UNIT + costs
     return bits

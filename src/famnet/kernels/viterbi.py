@@ -10,22 +10,15 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import cgutils
 
-from famnet.kernels.vectors import (
-    INT64,
-    LOWEST,
-    Vectors,
-    aligned_zeros,
-    int16_lanes,
-    intrinsic,
-    pointers,
-)
+from famnet.kernels.compiling import cgutils, inline, intrinsic, kernel
+from famnet.kernels.simd import INT64, LOWEST, Vectors, aligned_zeros, int16_lanes, pointers
 
 UNIT = 256  # steps per bit
 REBASE = 32 * UNIT
 MM, MI, MD, IM, II, DM, DD = range(7)  # HMMER's order of transitions
-CARRIED, MOVES = 7, 8  # from a deletion that enters the lane to the next match
+CARRIED = 7  # from a deletion that enters the lane to the next match
+MOVES = 8
 LEAPS = 5  # of 1, 2, 4, 8 and 16 lanes
 SYMBOLS = 24
 DRIFT = 0.1  # bits per residue below which a stretch is not part of a hit
@@ -79,23 +72,23 @@ def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) 
     return numba.int16(profile, numba.int64, numba.int64, state, numba.int16), emit
 
 
-@numba.njit(inline="always")
+@inline
 def _stripes(columns: Any) -> Any:
     return (columns + int16_lanes() - 1) // int16_lanes()
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def packed_sizes(columns: np.ndarray) -> np.ndarray:
     """How many int16 values `pack` fills for each profile, in whole cache lines."""
     return ((_stripes(columns) * (SYMBOLS + MOVES) + LEAPS) * int16_lanes() + 31) // 32 * 32
 
 
-@numba.njit(inline="always")
+@inline
 def _steps(bits: float) -> np.int16:
     return np.int16(np.rint(max(bits * UNIT, LOWEST)))
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> None:
     """From log2 odds [columns, SYMBOLS] and the log2 chances [columns, 7] of leaving a column."""
     lanes, columns = int16_lanes(), len(emissions)
@@ -108,28 +101,29 @@ def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> Non
         lane, stripe = divmod(column, stripes)
         for symbol in range(SYMBOLS):
             out[(symbol * stripes + stripe) * lanes + lane] = _steps(emissions[column, symbol])
-        own = moves[stripe * MOVES * lanes + lane :]
+        column_moves = moves[stripe * MOVES * lanes + lane :]
         for move in range(7):
-            own[move * lanes] = _steps(transitions[column, move])
-        own[CARRIED * lanes] = _steps(deleted[lane] + transitions[column, DM])
+            column_moves[move * lanes] = _steps(transitions[column, move])
+        column_moves[CARRIED * lanes] = _steps(deleted[lane] + transitions[column, DM])
         deleted[lane] += transitions[column, DD]
     for power in range(LEAPS):
         for lane in range(1 << power, lanes):
             leaps[power * lanes + lane] = _steps(deleted[lane - (1 << power) : lane].sum())
 
 
-@numba.njit(inline="always")
+@inline
 def entry_bits(columns: int, length: int) -> float:
+    """The log probability of starting a hit at one residue and one column."""
     return np.log2(3 / (length + 3) * 2 / (columns * (columns + 1)))
 
 
-@numba.njit(inline="always")
+@inline
 def ending_bits(length: int) -> float:
     """As in HMMER's filters, the flanks' loops and the null model's sum to -2 nats."""
     return np.log2(3 / (length + 3) * (length + 1)) - 2 / np.log(2)
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
     stripes, length = _stripes(columns), len(codes)
     state[: (3 * stripes + 1) * int16_lanes()] = LOWEST
@@ -157,7 +151,7 @@ def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarr
     return (base + ended) / UNIT + ending_bits(length), start, stop
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> tuple[np.ndarray, np.ndarray]:
     """Bits of sequence `rows[i]` against `families[i]`, and the hit's rough (start, stop).
 
@@ -169,7 +163,7 @@ def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> tuple[np.nda
     bits, spans = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.int32)
     state = aligned_zeros((3 * _stripes(columns.max()) + 1) * int16_lanes())
     for i in order:
-        family, own = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
+        family, sequence = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
         profile = packed[packed_at[family] :]
-        bits[i], spans[i, 0], spans[i, 1] = _score(profile, columns[family], own, state)
+        bits[i], spans[i, 0], spans[i, 1] = _score(profile, columns[family], sequence, state)
     return bits, spans

@@ -1,6 +1,5 @@
 """The methods, by name. Importing one is quick: torch is loaded only when it is used."""
 
-from famnet.errors import FamnetError
 from famnet.methods.base import Method
 from famnet.methods.best_hit import BestHit
 from famnet.methods.blstm import Blstm
@@ -11,6 +10,7 @@ from famnet.methods.famnet import Famnet
 from famnet.methods.kmer_lr import KmerRegression
 from famnet.methods.phmm import ProfileHmms
 from famnet.methods.protvec_lr import ProtVecRegression
+from famnet.support.errors import FamnetError
 
 METHODS: dict[str, type[Method]] = {
     "famnet": Famnet,
@@ -26,6 +26,7 @@ METHODS: dict[str, type[Method]] = {
 
 
 def method_named(name: str) -> type[Method]:
+    """A method's class."""
     if name not in METHODS:
         raise FamnetError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
     return METHODS[name]

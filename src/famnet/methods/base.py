@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from famnet import __version__
+from famnet.datasets.tasks import Task
+from famnet.hmm.library import Library
 from famnet.networks.checkpoint import Checkpoint
-from famnet.profiles.library import Library
+from famnet.search.diamond import find_diamond
+from famnet.search.scores import ProfileSearch
 from famnet.sequences.packed import Packed
-from famnet.splits.tasks import Task
 
 RANKED = 5
 Arrays = dict[str, np.ndarray]
@@ -22,16 +24,16 @@ Scored = Iterator[tuple[Task, np.ndarray]]  # a score for each test protein; -in
 
 
 @dataclass(frozen=True)
-class Parts:
-    """The stages' products. `families` has what is typical of each family."""
+class Components:
+    """What a trained method is made of. `arrays` are those that its `fit` gave."""
 
     families: pd.DataFrame
-    profiles: Library | None
-    network: Arrays | None
+    profiles: ProfileSearch | None
+    arrays: Arrays | None
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingInput:
     """Labelled proteins, with what earlier stages made of them.
 
     For remote homology they are all of a dataset's proteins, and each task picks its own.
@@ -50,10 +52,11 @@ class Lesson:
 
     @property
     def families(self) -> int:
+        """The number of families."""
         return int(self.labels.max()) + 1
 
     def identity(self) -> str:
-        """Work that was saved under another identity is of no use for this lesson."""
+        """A checksum of the inputs. Saved work is resumed only if it has the same one."""
         digest = hashlib.sha256(repr((__version__, self.settings, self.seed, self.device)).encode())
         for array in self.labels, self.sequences.offsets, self.sequences.codes:
             digest.update(np.ascontiguousarray(array).data)
@@ -63,8 +66,8 @@ class Lesson:
 class Calls(NamedTuple):
     """Each protein's best MATCH (family -1 if there is none), and the evidence for it.
 
-    More of any feature is never worse: calibration relies on that. A negative `complexity`
-    rules a call out. `ranking()` gives each protein's RANKED best families, filled up with -1.
+    A higher feature is never weaker evidence: calibration relies on that. A negative `complexity`
+    rules a call out. `ranking()` gives each protein's RANKED best families, padded with -1.
     """
 
     matches: np.ndarray
@@ -86,10 +89,11 @@ class Method(ABC):
     modes: ClassVar[tuple[str, ...]] = ("fast",)  # the default first
     cost: ClassVar[Cost]
     predicts_on_gpu: ClassVar[bool] = False  # in the workflow, where a CPU would be too slow
+    needs_diamond: ClassVar[bool] = False
     downloads: ClassVar[dict[str, str]] = {}  # a setting that names a file, and the default source
 
-    def __init__(self, parts: Parts, settings: Any, device: str) -> None:
-        self.parts, self.settings, self.device = parts, settings, device
+    def __init__(self, components: Components, settings: Any, device: str) -> None:
+        self.components, self.settings, self.device = components, settings, device
 
     @staticmethod
     @abstractmethod
@@ -99,7 +103,8 @@ class Method(ABC):
     @classmethod
     def require(cls, settings: Any) -> None:
         """Fail, before any work is done, if a program or library is missing."""
-        return
+        if cls.needs_diamond:
+            find_diamond()
 
     @staticmethod
     def embed(sequences: Packed, model: str, device: str) -> np.ndarray:
@@ -107,28 +112,29 @@ class Method(ABC):
         raise NotImplementedError("this method has no embed stage")
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
+    def fit(cls, training: TrainingInput) -> Arrays:
         """The `network` stage, whose arrays include the curve `loss`; or `references`."""
         raise NotImplementedError("this method has no network or references stage")
 
     @classmethod
     @abstractmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         """A higher score says that a protein is more likely to be positive."""
 
     @classmethod
-    def tasks_at_once(cls, lesson: Lesson) -> int:
+    def tasks_at_once(cls, training: TrainingInput) -> int:
         """How many tasks `score_tasks` should be given at a time."""
         return 1
 
     def chunk_size(self, mode: str) -> int:
+        """How many proteins `call` should get at a time."""
         return 8192 if self.device == "cuda" and mode == "fast" else 1024
 
     @contextmanager
     def using(self, threads: int) -> Iterator[int]:
-        """Get ready for so many cores, and say how many threads should run `call` at once."""
+        """Get ready to use `threads` cores, and say how many threads should run `call` at once."""
         yield threads
 
     @abstractmethod
-    def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
-        """Protein i is scored as if the family `hidden[i]`, unless that is -1, did not exist."""
+    def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
+        """Protein i is scored as if the family `excluded[i]`, unless that is -1, did not exist."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from famnet.diamond import Database, Sensitivity, find_diamond
-from famnet.methods.base import Arrays, Calls, Cost, Lesson, Method, Parts, Scored
+from famnet.datasets.tasks import Task
+from famnet.methods.base import Arrays, Calls, Components, Cost, Method, Scored, TrainingInput
 from famnet.methods.evidence import best_of, complexity, ranked, without
-from famnet.profiles.matches import DIAMOND, MATCH, no_matches
+from famnet.search.diamond import Database, Sensitivity
+from famnet.search.matches import DIAMOND, MATCH, no_matches
 from famnet.sequences.packed import Packed
-from famnet.settings import Settings
-from famnet.splits.tasks import Task
+from famnet.support.settings import Settings
 
 HITS = 25  # DIAMOND's default
 MOST_FAMILIES = 8  # of one protein's hits
@@ -30,12 +30,13 @@ class BestHit(Method):
     cost = Cost(0, 20)
     stages = ("references",)
     modes = ("thorough",)
+    needs_diamond = True
 
-    def __init__(self, parts: Parts, settings: BestHitSettings, device: str) -> None:
-        super().__init__(parts, settings, device)
-        assert parts.network is not None
-        self.database = Database(Packed(parts.network["codes"], parts.network["offsets"]))
-        self.labels, self.threads = parts.network["labels"], 1
+    def __init__(self, components: Components, settings: BestHitSettings, device: str) -> None:
+        super().__init__(components, settings, device)
+        assert components.arrays is not None
+        self.database = Database(Packed(components.arrays["codes"], components.arrays["offsets"]))
+        self.labels, self.threads = components.arrays["labels"], 1
 
     @staticmethod
     def departures(settings: BestHitSettings) -> str:
@@ -45,20 +46,16 @@ class BestHit(Method):
         )
 
     @classmethod
-    def require(cls, settings: BestHitSettings) -> None:
-        find_diamond()
+    def fit(cls, training: TrainingInput) -> Arrays:
+        sequences = training.sequences
+        return {"codes": sequences.codes, "offsets": sequences.offsets, "labels": training.labels}
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
-        sequences = lesson.sequences
-        return {"codes": sequences.codes, "offsets": sequences.offsets, "labels": lesson.labels}
-
-    @classmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         for task in tasks:
-            positives = Database(lesson.sequences.take(task.train[task.positive]))
-            queries = lesson.sequences.take(task.test)
-            hits = positives.search(queries, lesson.settings.sensitivity, 1, 1)
+            positives = Database(training.sequences.take(task.train[task.positive]))
+            queries = training.sequences.take(task.test)
+            hits = positives.search(queries, training.settings.sensitivity, 1, 1)
             bits = hits.set_index("query").bits.reindex(range(len(queries)), fill_value=-np.inf)
             yield task, bits.to_numpy()
 
@@ -77,8 +74,8 @@ class BestHit(Method):
         hits = hits.assign(query=rows[hits["query"]], family=self.labels[hits.reference])
         return hits.drop_duplicates(["query", "family"]).groupby("query").head(MOST_FAMILIES)
 
-    def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
-        hiding = np.zeros(len(sequences), bool) if hidden is None else hidden >= 0
+    def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
+        hiding = np.zeros(len(sequences), bool) if excluded is None else excluded >= 0
         hits = pd.concat([
             self._hits(sequences, np.flatnonzero(~hiding), HITS),
             self._hits(sequences, np.flatnonzero(hiding), 0),  # its own family would fill a list
@@ -88,7 +85,7 @@ class BestHit(Method):
         for name, values in hits.assign(start=hits.start - 1, evidence=DIAMOND).items():
             if name in (MATCH.names or ()):
                 matches[name][places] = values
-        matches = without(matches, hidden)
+        matches = without(matches, excluded)
         best, margin = best_of(matches, matches["bits"])
         bits, lengths = np.maximum(best["bits"], 1), np.maximum(sequences.lengths, 1)
         features = {
@@ -96,6 +93,6 @@ class BestHit(Method):
             "margin": np.log1p(margin),
             "density": np.log(bits / lengths),
             "coverage": (best["stop"] - best["start"]) / lengths,
-            "complexity": complexity(best, sequences, self.parts.families),
+            "complexity": complexity(best, sequences, self.components.families),
         }
         return Calls(best, features, lambda: ranked(matches["family"]))

@@ -7,8 +7,8 @@ import numpy as np
 
 from famnet.methods.base import Cost
 from famnet.methods.network import NetworkMethod
-from famnet.networks.settings import TrainingSettings
-from famnet.settings import setting
+from famnet.networks.hyperparameters import TrainingSettings
+from famnet.support.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)

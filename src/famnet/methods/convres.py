@@ -5,12 +5,12 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from famnet.methods.base import Cost, Lesson, Scored
+from famnet.datasets.tasks import Task
+from famnet.methods.base import Cost, Scored, TrainingInput
 from famnet.methods.network import NetworkMethod, binary, log_odds
 from famnet.networks.examples import Examples
-from famnet.networks.settings import TrainingSettings
-from famnet.settings import setting
-from famnet.splits.tasks import Task
+from famnet.networks.hyperparameters import TrainingSettings
+from famnet.support.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,23 +53,24 @@ class ConvRes(NetworkMethod):
         ) + (" Examples are mutated and cropped, as the paper's are not." if varied else "")
 
     @classmethod
-    def tasks_at_once(cls, lesson: Lesson) -> int:
+    def tasks_at_once(cls, training: TrainingInput) -> int:
         """One small batch leaves most of a GPU idle."""
-        return lesson.settings.together if lesson.device == "cuda" else 1
+        return training.settings.together if training.device == "cuda" else 1
 
     @classmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
-        from famnet.networks.classifier import Classifier, trainer_for
-        from famnet.networks.training import seeded, take_turns
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
+        from famnet.networks.classifier import Classifier
+        from famnet.networks.fitting import trainer_for
+        from famnet.networks.trainer import seeded, take_turns
 
-        device, networks, trainings = lesson.device, [], []
-        for own in (binary(lesson, task) for task in tasks):
-            examples = Examples(own.sequences, own.labels, 2)
-            with seeded(own.seed, device):
-                trainer = trainer_for(examples, own.settings, device)
+        device, networks, trainings = training.device, [], []
+        for two_class in (binary(training, task) for task in tasks):
+            examples = Examples(two_class.sequences, two_class.labels, 2)
+            with seeded(two_class.seed, device):
+                trainer = trainer_for(examples, two_class.settings, device)
             networks.append(trainer.network)
-            trainings.append(trainer.steps(examples, own.seed))
+            trainings.append(trainer.steps(examples, two_class.seed))
         take_turns(trainings, device)
         for task, network in zip(tasks, networks, strict=True):
-            classifier = Classifier(network.reader(), 2, device, lesson.settings.length, True)
-            yield task, log_odds(classifier, lesson.sequences.take(task.test))
+            classifier = Classifier(network.inference(), 2, device, training.settings.length, True)
+            yield task, log_odds(classifier, training.sequences.take(task.test))

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from famnet.errors import FamnetError
-from famnet.methods.base import Arrays, Cost, Lesson, Scored
+from famnet.datasets.tasks import Task
+from famnet.methods.base import Arrays, Cost, Scored, TrainingInput
+from famnet.methods.linear_head import HeadSettings, fit_head, head, open_head
 from famnet.methods.network import NetworkMethod, binary
-from famnet.methods.vectors import HeadSettings, fit_head, head, open_head
-from famnet.runtime import progress
 from famnet.sequences.alphabet import RESIDUES
 from famnet.sequences.packed import Packed
-from famnet.settings import setting
-from famnet.splits.tasks import Task
+from famnet.support.errors import FamnetError
+from famnet.support.progress import progress
+from famnet.support.settings import setting
 
 if TYPE_CHECKING:
     from famnet.networks.classifier import Classifier
@@ -61,18 +61,18 @@ class Esm(NetworkMethod):
         vectors = np.empty((len(sequences), encoder.size), np.float16)
         order = np.argsort(sequences.lengths, kind="stable")  # so that batches are full
         with progress("Embedding", total=len(order), unit=" proteins") as bar:
-            for own, batch in sequences.take(order).batches(1024):
-                vectors[order[own]] = encoder(batch)
+            for rows, batch in sequences.take(order).batches(1024):
+                vectors[order[rows]] = encoder(batch)
                 bar.update(len(batch))
         return vectors
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
+    def fit(cls, training: TrainingInput) -> Arrays:
         from famnet.networks.esm import Encoder
 
-        assert lesson.embeddings is not None
-        probe = Encoder(lesson.settings.model, lesson.device)(PROBE)
-        return fit_head(lesson, lesson.embeddings, lesson.labels) | {"probe": probe}
+        assert training.embeddings is not None
+        probe = Encoder(training.settings.model, training.device)(PROBE)
+        return fit_head(training, training.embeddings, training.labels) | {"probe": probe}
 
     @classmethod
     def open(cls, arrays: Arrays, settings: EsmSettings, device: str) -> "Classifier":
@@ -93,17 +93,17 @@ class Esm(NetworkMethod):
         return open_head(arrays, vectors_of, device)
 
     @classmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         import torch
 
-        assert lesson.embeddings is not None and lesson.groups is not None
+        assert training.embeddings is not None and training.groups is not None
         for task in tasks:
             # What varies within the training superfamilies is what a new family will vary in.
-            groups = np.where(task.positive, -1, lesson.groups[task.train])
+            groups = np.where(task.positive, -1, training.groups[task.train])
             arrays = fit_head(
-                binary(lesson, task, l2=lesson.settings.task_l2),
-                lesson.embeddings[task.train],
+                binary(training, task, l2=training.settings.task_l2),
+                training.embeddings[task.train],
                 groups,
             )
-            logits = head(arrays, "cpu")(torch.from_numpy(lesson.embeddings[task.test]))
+            logits = head(arrays, "cpu")(torch.from_numpy(training.embeddings[task.test]))
             yield task, (logits[:, 1] - logits[:, 0]).numpy()

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from famnet.methods.base import RANKED
-from famnet.profiles.matches import NETWORK, no_matches
+from famnet.search.matches import NETWORK, no_matches
 from famnet.sequences.packed import Packed
 
 if TYPE_CHECKING:
-    from famnet.networks.classifier import Reading
+    from famnet.networks.classifier import NetworkOutput
 
 PROTEIN_ENTROPY = 3.0  # bits per residue; nearly every real protein has more
 OVERLAP = 0.4  # of the shorter match, above which two matches claim the same residues
@@ -24,13 +24,15 @@ def network_matches(log_p: np.ndarray, families: np.ndarray) -> np.ndarray:
     return matches
 
 
-def without(matches: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
-    if hidden is not None:
-        matches[matches["family"] == hidden[:, None]] = no_matches(1)
+def without(matches: np.ndarray, excluded: np.ndarray | None) -> np.ndarray:
+    """Blank each protein's matches to its `excluded` family."""
+    if excluded is not None:
+        matches[matches["family"] == excluded[:, None]] = no_matches(1)
     return matches
 
 
 def overlapping(matches: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """A mask of the matches that claim the same residues as their row's `best`."""
     start, stop = best["start"][:, None], best["stop"][:, None]
     shared = np.minimum(matches["stop"], stop) - np.maximum(matches["start"], start)
     return shared > OVERLAP * np.minimum(matches["stop"] - matches["start"], stop - start)
@@ -64,7 +66,7 @@ def ranked(families: np.ndarray, log_p: np.ndarray | None = None) -> np.ndarray:
 
 
 def complexity(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
-    """Negative for a sequence that is more repetitive than proteins are, even the family's own."""
+    """Negative for a sequence that is more repetitive than proteins and the family's members."""
     floor = np.minimum(families.entropy.to_numpy()[best["family"]] - 0.3, PROTEIN_ENTROPY)
     return np.minimum(sequences.entropies() - floor, 0.6)
 
@@ -73,18 +75,19 @@ def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -
     return np.maximum(sequences.lengths, 1) / families.length.to_numpy()[best["family"]]
 
 
-def recognition(best: np.ndarray, reading: "Reading") -> dict[str, np.ndarray]:
+def recognition(best: np.ndarray, output: "NetworkOutput") -> dict[str, np.ndarray]:
     """How well the network knows the protein as the chosen family's."""
-    log_p = np.clip(reading.log_p[np.arange(len(best)), best["family"]].astype(float), -20, -1e-5)
-    return {"log_odds": log_p - np.log(-np.expm1(log_p)), "resemblance": reading.resemblance}
+    log_p = np.clip(output.log_p[np.arange(len(best)), best["family"]].astype(float), -20, -1e-5)
+    return {"log_odds": log_p - np.log(-np.expm1(log_p)), "resemblance": output.resemblance}
 
 
 def network_features(
-    best: np.ndarray, reading: "Reading", sequences: Packed, families: pd.DataFrame
+    best: np.ndarray, output: "NetworkOutput", sequences: Packed, families: pd.DataFrame
 ) -> dict[str, np.ndarray]:
+    """The evidence for a call that a network made alone."""
     log_ratio = np.log(_length_ratio(best, sequences, families))
-    return recognition(best, reading) | {
-        "logit": reading.logit,
+    return recognition(best, output) | {
+        "logit": output.logit,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
         "complexity": complexity(best, sequences, families),
@@ -94,6 +97,7 @@ def network_features(
 def profile_features(
     best: np.ndarray, margin: np.ndarray, sequences: Packed, families: pd.DataFrame
 ) -> dict[str, np.ndarray]:
+    """The evidence for a call that a profile made."""
     ratio, bits = _length_ratio(best, sequences, families), np.maximum(best["bits"], 1)
     share = bits / families.bits.to_numpy()[best["family"]]
     density = bits / families.length.to_numpy()[best["family"]]

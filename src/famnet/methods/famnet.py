@@ -5,7 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from famnet.methods.base import Calls, Cost, Lesson, Scored
+from famnet.datasets.tasks import Task
+from famnet.hmm.build import ProfileSettings
+from famnet.methods.base import Calls, Cost, Scored, TrainingInput
+from famnet.methods.deepfam import MotifSettings
 from famnet.methods.evidence import (
     best_of,
     highest,
@@ -18,20 +21,18 @@ from famnet.methods.evidence import (
 )
 from famnet.methods.network import NetworkMethod
 from famnet.methods.phmm import ProfileHmms, task_profiles
-from famnet.networks.settings import MotifSettings
-from famnet.profiles.library import Library
-from famnet.profiles.matches import VITERBI, no_matches
-from famnet.profiles.settings import ProfileSettings
+from famnet.search.matches import VITERBI, no_matches
+from famnet.search.scores import ProfileSearch
 from famnet.sequences.packed import Packed
-from famnet.settings import setting
-from famnet.splits.tasks import Task
+from famnet.support.settings import setting
 
 PRIOR_BITS = 0.5  # what one nat of the network's log probability is worth
 NOISE_BITS = 5.0  # scores below this say nothing, and leave the choice to the network
 LOWEST_LOG_P = -20.0
-FAVOURITES, PLAUSIBLE = 4, 7.0  # so many families are scored, if within so many nats of the first
+FAVOURITES = 4  # the network's best families, which are scored first
+PLAUSIBLE = 7.0  # nats: a family further behind the network's first choice is skipped
 CONVINCING = 0.4  # of the family's typical score; below it the whole shortlist is screened
-SCREENED = 6  # so many of those are scored
+SCREENED = 6  # families that get a Viterbi score after that screen
 SCREEN_BITS = -3.0  # the ungapped score without which only the network's first choice is scored
 NEAR_TIE = 3.0  # bits
 WEAKEST_TIE = 30.0  # bits; weaker calls end as unknown whichever way they go
@@ -79,27 +80,30 @@ class Famnet(NetworkMethod):
         ProfileHmms.require(settings)
 
     @classmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         """The best Viterbi score among the positives' profiles, plus the network's log odds."""
-        for task, odds in super().score_tasks(lesson, tasks):
-            library = task_profiles(lesson, task)
+        for task, odds in super().score_tasks(training, tasks):
+            library = task_profiles(training, task)
             pairs = no_matches((len(task.test), len(library)))
             pairs["family"] = np.arange(len(library))
-            scored = library.score(lesson.sequences, task.test.repeat(len(library)), pairs.ravel())
+            scored = library.score(
+                training.sequences, task.test.repeat(len(library)), pairs.ravel()
+            )
             yield task, scored["bits"].reshape(pairs.shape).max(1) + TASK_BITS * odds
 
     @property
-    def profiles(self) -> Library:
-        assert self.parts.profiles is not None
-        return self.parts.profiles
+    def profiles(self) -> ProfileSearch:
+        """The search over the model's profiles."""
+        assert self.components.profiles is not None
+        return self.components.profiles
 
     def _shortlist(
-        self, sequences: Packed, log_p: np.ndarray, hidden: np.ndarray | None
+        self, sequences: Packed, log_p: np.ndarray, excluded: np.ndarray | None
     ) -> np.ndarray:
         """Candidates with Viterbi scores. The list is as long as the doubt."""
 
         def score(matches: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-            matches = without(matches, hidden)
+            matches = without(matches, excluded)
             wanted = wanted & (matches["family"] >= 0)
             matches[wanted] = self.profiles.score(sequences, wanted.nonzero()[0], matches[wanted])
             return matches
@@ -110,7 +114,7 @@ class Famnet(NetworkMethod):
         ungapped = self.profiles.ungapped(sequences, rivals[0], first["family"][rivals][:, None])
         wanted[rivals] = ungapped[:, 0] >= SCREEN_BITS
         first = score(first, wanted)
-        typical = self.parts.families.bits.to_numpy()[first["family"]]
+        typical = self.components.families.bits.to_numpy()[first["family"]]
         doubtful = np.flatnonzero((first["bits"] < CONVINCING * typical).all(1))
 
         listed = highest(log_p[doubtful], self.settings.shortlist)
@@ -140,32 +144,32 @@ class Famnet(NetworkMethod):
         return best, margin
 
     def _choose_hit(
-        self, sequences: Packed, hits: np.ndarray, log_p: np.ndarray, hidden: np.ndarray | None
+        self, sequences: Packed, hits: np.ndarray, log_p: np.ndarray, excluded: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """HMMER's best hit; where it has none, the network's choice."""
         best, margin = best_of(hits, hits["bits"])
-        guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), hidden)[:, 0]
+        guess = without(network_matches(log_p, log_p.argmax(1)[:, None]), excluded)[:, 0]
         rows = np.flatnonzero((best["family"] < 0) & (guess["family"] >= 0))
         scored = self.profiles.score(sequences, rows, guess[rows])
         best[rows] = self.profiles.correct(sequences, rows, scored)
         return best, margin
 
-    def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
+    def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
         if mode == "fast":
-            return super().call(sequences, mode, hidden)
-        reading = self.classifier.read(sequences, hidden)
+            return super().call(sequences, mode, excluded)
+        output = self.classifier.predict(sequences, excluded)
         if mode == "balanced":
-            candidates = self._shortlist(sequences, reading.log_p, hidden)
+            candidates = self._shortlist(sequences, output.log_p, excluded)
             best, margin = self._settle(sequences, candidates)
         else:
-            candidates = without(self.profiles.search(sequences), hidden)
-            best, margin = self._choose_hit(sequences, candidates, reading.log_p, hidden)
+            candidates = without(self.profiles.search(sequences), excluded)
+            best, margin = self._choose_hit(sequences, candidates, output.log_p, excluded)
 
         def ranking() -> np.ndarray:
             scored = np.where(candidates["evidence"] >= VITERBI, candidates["family"], -1)
             order = np.argsort(-_rank(candidates), 1, kind="stable")
             families = np.c_[best["family"], np.take_along_axis(scored, order, 1)]
-            return ranked(families, reading.log_p)
+            return ranked(families, output.log_p)
 
-        features = profile_features(best, margin, sequences, self.parts.families)
-        return Calls(best, features | recognition(best, reading), ranking)
+        features = profile_features(best, margin, sequences, self.components.families)
+        return Calls(best, features | recognition(best, output), ranking)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from famnet.errors import FamnetError
-from famnet.methods.base import Arrays, Cost, Lesson
+from famnet.methods.base import Arrays, Cost, TrainingInput
 from famnet.methods.network import NetworkMethod
 from famnet.networks.examples import Examples
-from famnet.networks.settings import LoopSettings
+from famnet.networks.hyperparameters import LoopSettings
 from famnet.sequences.alphabet import UNKNOWN
-from famnet.settings import setting
+from famnet.support.errors import FamnetError
+from famnet.support.settings import setting
 
 if TYPE_CHECKING:
     from famnet.networks.classifier import Classifier
@@ -20,7 +20,9 @@ MOST_WEIGHTS = 1 << 30  # 16 GB, with their gradients and Adam's averages
 
 @dataclass(frozen=True, kw_only=True)
 class KmerSettings(LoopSettings):
-    following: ClassVar[tuple[int, int, int]] = 0, 200_000, 20  # a small dataset needs more than 20
+    examples_per_family: ClassVar[int] = 0
+    min_examples: ClassVar[int] = 200_000  # a small dataset needs more than 20 epochs
+    min_epochs: ClassVar[int] = 20
 
     epochs: int | None = setting(None, ge=1)
     k: int = setting(3, ge=1, le=5)
@@ -31,14 +33,14 @@ class KmerSettings(LoopSettings):
 
 
 def _network(settings: KmerSettings, families: int) -> Any:
-    from famnet.networks.linear import OverWords
+    from famnet.networks.linear import KmerLinear
 
     if (weights := SYMBOLS**settings.k * families) > MOST_WEIGHTS:
         raise FamnetError(
             f"k = {settings.k} with {families:,} families needs {weights:,} weights, and the limit "
             f"is {MOST_WEIGHTS:,}; lower k"
         )
-    return OverWords(settings.k, SYMBOLS, settings.features == "frequencies", families)
+    return KmerLinear(settings.k, SYMBOLS, settings.features == "frequencies", families)
 
 
 class KmerRegression(NetworkMethod):
@@ -57,19 +59,20 @@ class KmerRegression(NetworkMethod):
         )
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
+    def fit(cls, training: TrainingInput) -> Arrays:
         import torch
 
-        from famnet.networks.training import Trainer
+        from famnet.networks.trainer import Trainer
 
-        network = _network(lesson.settings, lesson.families)
-        trainer = Trainer(network, lesson.settings, torch.device(lesson.device))
-        examples = Examples(lesson.sequences, lesson.labels, lesson.families)
-        return trainer.fit(examples, lesson.seed, lesson.checkpoint)
+        network = _network(training.settings, training.families)
+        trainer = Trainer(network, training.settings, torch.device(training.device))
+        examples = Examples(training.sequences, training.labels, training.families)
+        return trainer.fit(examples, training.seed, training.checkpoint)
 
     @classmethod
     def open(cls, arrays: Arrays, settings: KmerSettings, device: str) -> "Classifier":
-        from famnet.networks.classifier import Classifier, restored
+        from famnet.networks.classifier import Classifier
+        from famnet.networks.restoring import restored
 
         families = len(arrays["network.bias"])
         network = restored(lambda: _network(settings, families), arrays, device)

@@ -7,30 +7,31 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from famnet.methods.base import Arrays, Calls, Lesson, Method, Parts, Scored
+from famnet.datasets.tasks import Task
+from famnet.methods.base import Arrays, Calls, Components, Method, Scored, TrainingInput
 from famnet.methods.evidence import network_features, network_matches, ranked
 from famnet.networks.examples import Emitter, Examples
-from famnet.runtime import torch_threads
 from famnet.sequences.packed import Packed
-from famnet.splits.tasks import Task
+from famnet.support.devices import torch_threads
 
 if TYPE_CHECKING:
     from famnet.networks.classifier import Classifier
 
 
-def binary(lesson: Lesson, task: Task, **changes: Any) -> Lesson:
+def binary(training: TrainingInput, task: Task, **changes: Any) -> TrainingInput:
     """A task as two families, which are drawn equally often however rare the positives are."""
-    return Lesson(
-        lesson.sequences.take(task.train),
+    return TrainingInput(
+        training.sequences.take(task.train),
         task.positive.astype(np.int64),
-        replace(lesson.settings, balance=1.0, **changes),
-        task.seed(lesson.seed),
-        lesson.device,
+        replace(training.settings, balance=1.0, **changes),
+        task.seed(training.seed),
+        training.device,
     )
 
 
 def log_odds(classifier: "Classifier", sequences: Packed) -> np.ndarray:
-    log_p = classifier.read(sequences).log_p
+    """The log odds of the second of two classes."""
+    log_p = classifier.predict(sequences).log_p
     return log_p[:, 1] - log_p[:, 0]
 
 
@@ -39,10 +40,10 @@ class NetworkMethod(Method):
 
     stages: ClassVar[tuple[str, ...]] = ("network",)
 
-    def __init__(self, parts: Parts, settings: Any, device: str) -> None:
-        super().__init__(parts, settings, device)
-        assert parts.network is not None
-        self.classifier = self.open(parts.network, settings, device)
+    def __init__(self, components: Components, settings: Any, device: str) -> None:
+        super().__init__(components, settings, device)
+        assert components.arrays is not None
+        self.classifier = self.open(components.arrays, settings, device)
 
     @classmethod
     def open(cls, arrays: Arrays, settings: Any, device: str) -> "Classifier":
@@ -51,35 +52,37 @@ class NetworkMethod(Method):
         return Classifier.of(arrays, settings, device)
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
-        from famnet.networks import classifier
+    def fit(cls, training: TrainingInput) -> Arrays:
+        from famnet.networks import fitting
 
-        families, profiles, emitter = lesson.families, lesson.profiles, None
-        if profiles is not None and lesson.settings.emitted:
+        families, profiles, emitter = training.families, training.profiles, None
+        if profiles is not None and training.settings.emitted:
             emissions = (np.asarray(profiles.hmm(f).match_emissions)[1:] for f in range(families))
-            emitter = Emitter.of(emissions, np.random.default_rng(lesson.seed))
-        return classifier.fit(
-            Examples(lesson.sequences, lesson.labels, families, emitter),
-            lesson.settings,
-            lesson.seed,
-            lesson.device,
-            lesson.checkpoint,
-            Examples(*lesson.monitored, families) if lesson.monitored else None,
+            emitter = Emitter.of(emissions, np.random.default_rng(training.seed))
+        return fitting.fit(
+            Examples(training.sequences, training.labels, families, emitter),
+            training.settings,
+            training.seed,
+            training.device,
+            training.checkpoint,
+            Examples(*training.monitored, families) if training.monitored else None,
         )
 
     @classmethod
-    def score_tasks(cls, lesson: Lesson, tasks: list[Task]) -> Scored:
+    def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         for task in tasks:
-            classifier = cls.open(cls.fit(binary(lesson, task)), lesson.settings, lesson.device)
-            yield task, log_odds(classifier, lesson.sequences.take(task.test))
+            classifier = cls.open(
+                cls.fit(binary(training, task)), training.settings, training.device
+            )
+            yield task, log_odds(classifier, training.sequences.take(task.test))
 
     @contextmanager
     def using(self, threads: int) -> Iterator[int]:
         with torch_threads(1):
             yield threads
 
-    def call(self, sequences: Packed, mode: str, hidden: np.ndarray | None = None) -> Calls:
-        reading = self.classifier.read(sequences, hidden)
-        best = network_matches(reading.log_p, reading.log_p.argmax(1)[:, None])[:, 0]
-        features = network_features(best, reading, sequences, self.parts.families)
-        return Calls(best, features, lambda: ranked(best["family"][:, None], reading.log_p))
+    def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
+        output = self.classifier.predict(sequences, excluded)
+        best = network_matches(output.log_p, output.log_p.argmax(1)[:, None])[:, 0]
+        features = network_features(best, output, sequences, self.components.families)
+        return Calls(best, features, lambda: ranked(best["family"][:, None], output.log_p))

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from famnet.methods.base import Arrays, Cost, Lesson
+from famnet.datasets.protvec import read_protvec
+from famnet.methods.base import Arrays, Cost, TrainingInput
+from famnet.methods.linear_head import HeadSettings, fit_head, open_head
 from famnet.methods.network import NetworkMethod
-from famnet.methods.vectors import HeadSettings, fit_head, open_head
 from famnet.sequences.packed import SYMBOLS
-from famnet.settings import setting
-from famnet.sources.protvec import read_protvec
+from famnet.support.settings import setting
 
 if TYPE_CHECKING:
     from famnet.networks.classifier import Classifier
@@ -45,16 +45,16 @@ class ProtVecRegression(NetworkMethod):
         )
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> Arrays:
+    def fit(cls, training: TrainingInput) -> Arrays:
         import torch
 
         from famnet.networks.classifier import batches
 
-        table = torch.from_numpy(read_protvec(lesson.settings.vectors))
-        sums = torch.empty(len(lesson.labels), table.shape[1])
-        for own, codes, offsets in batches(lesson.sequences, table.device):
-            sums[own] = _sums(table, codes, offsets)
-        return fit_head(lesson, sums.numpy(), np.zeros(len(sums))) | {"vectors": table.numpy()}
+        table = torch.from_numpy(read_protvec(training.settings.vectors))
+        sums = torch.empty(len(training.labels), table.shape[1])
+        for rows, codes, offsets in batches(training.sequences, table.device):
+            sums[rows] = _sums(table, codes, offsets)
+        return fit_head(training, sums.numpy(), np.zeros(len(sums))) | {"vectors": table.numpy()}
 
     @classmethod
     def open(cls, arrays: Arrays, settings: ProtVecSettings, device: str) -> "Classifier":

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from famnet.methods.base import Calls
-from famnet.model.cases import DECOYS, Cases
+from famnet.model.calibration_set import DECOYS, CaseGroup
 
 THRESHOLD = 0.5
-VETOED = 0.45  # the most that a call gets which junk could have earned
+VETOED = 0.45  # the highest confidence of a call whose evidence is no better than junk's
 KNOTS = np.array([0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1])  # quantiles among proteins
 RIDGE = 0.5
 JUNK_COST = 20  # one junk sequence with a family is as bad as this many proteins without
@@ -32,6 +32,7 @@ class Curve:
     def fit(
         cls, features: Features, right: np.ndarray, weights: np.ndarray, knots: Features
     ) -> "Curve":
+        """Fit by weighted maximum likelihood, with terms that bend at `knots`."""
         from scipy.optimize import minimize
         from scipy.special import expit
 
@@ -74,22 +75,29 @@ class Calibration:
         return np.where(possible, confidence, 0)
 
     @classmethod
-    def fit(cls, kinds: list[Cases], calls: Calls) -> "Calibration":
+    def fit(cls, groups: list[CaseGroup], calls: Calls) -> "Calibration":
         """`calls` are a method's on all of `kinds`, one after another."""
-        sizes, truth = [len(kind.truth) for kind in kinds], np.concatenate([k.truth for k in kinds])
+        sizes, truth = (
+            [len(group.truth) for group in groups],
+            np.concatenate([group.truth for group in groups]),
+        )
         right = (calls.matches["family"] == truth) & (truth >= 0)
-        forbidden = np.repeat([kind.forbidden for kind in kinds], sizes)
+        forbidden = np.repeat([group.forbidden for group in groups], sizes)
         proteins = np.count_nonzero(~forbidden)
-        weights = np.repeat([proteins * kind.share / len(kind.truth) for kind in kinds], sizes)
+        weights = np.repeat([proteins * group.share / len(group.truth) for group in groups], sizes)
         against_junk = np.where(forbidden, JUNK_COST * proteins / DECOYS, weights * right)
         knots = {
             name: np.unique(np.r_[x.min(), np.quantile(x[~forbidden], KNOTS)].round(4))
             for name, x in calls.features.items()
         }
         return cls(
-            *(Curve.fit(calls.features, right, own, knots) for own in (weights, against_junk))
+            *(
+                Curve.fit(calls.features, right, weighting, knots)
+                for weighting in (weights, against_junk)
+            )
         )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":
+        """Restore what `model.json` holds."""
         return cls(**{name: Curve(**curve) for name, curve in stored.items()})

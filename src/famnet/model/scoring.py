@@ -3,17 +3,9 @@
 import numpy as np
 
 from famnet.methods.base import Calls, Method
-from famnet.runtime import ordered_map, progress
 from famnet.sequences.packed import Packed
-
-SMALLEST_CHUNK = 16
-
-
-def shares(count: int, size: int, threads: int) -> list[slice]:
-    """Equal chunks of at most `size`, as many as keep every thread busy to the end."""
-    chunks = threads * -(-count // (size * threads))
-    size = max(SMALLEST_CHUNK, -(-count // max(chunks, 1)))
-    return [slice(start, start + size) for start in range(0, count, size)]
+from famnet.support.progress import progress
+from famnet.support.threads import ordered_map, shares
 
 
 def call_all(
@@ -21,14 +13,15 @@ def call_all(
     sequences: Packed,
     mode: str,
     threads: int,
-    hidden: np.ndarray | None = None,
+    excluded: np.ndarray | None = None,
     task: str = "Predicting",
 ) -> Calls:
+    """`method.call` for any number of proteins, with a progress bar named `task`."""
     rows = np.arange(len(sequences))
 
-    def call(own: slice) -> tuple:
-        hiding = None if hidden is None else hidden[own]
-        matches, features, ranking = method.call(sequences.take(rows[own]), mode, hiding)
+    def call(chunk: slice) -> tuple:
+        hiding = None if excluded is None else excluded[chunk]
+        matches, features, ranking = method.call(sequences.take(rows[chunk]), mode, hiding)
         return matches, features, ranking()  # now, so that every family's score can be freed
 
     with method.using(threads) as workers:
@@ -36,5 +29,5 @@ def call_all(
         done = ordered_map(call, chunks, workers)
         bar = progress(task, iterable=done, total=len(chunks), unit="chunk")
         matches, features, rankings = zip(*bar, strict=True)
-    joined = {name: np.concatenate([own[name] for own in features]) for name in features[0]}
+    joined = {name: np.concatenate([chunk[name] for chunk in features]) for name in features[0]}
     return Calls(np.concatenate(matches), joined, lambda: np.concatenate(rankings))

@@ -12,12 +12,14 @@ import safetensors.numpy
 from zlib_ng.zlib_ng import crc32  # several times as fast as zlib's
 
 from famnet import __version__
-from famnet.errors import FamnetError
-from famnet.files import StrPath, staged
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath, staged
 
 FORMAT = 1
-INFO, FAMILIES = "model.json", "families.json"
-PROFILES, NETWORK = "profiles.h3m", "network.safetensors"
+INFO = "model.json"
+FAMILIES = "families.json"
+PROFILES = "profiles.h3m"
+NETWORK = "network.safetensors"
 SNAKEMAKE_MARK = ".snakemake_timestamp"
 
 
@@ -38,6 +40,7 @@ def check_target(folder: StrPath, force: bool) -> None:
 
 
 def read_info(folder: StrPath) -> dict[str, Any]:
+    """The contents of a model's `model.json`."""
     path = Path(folder) / INFO
     if not path.is_file():
         raise FamnetError(f"{folder} is not a famnet model: it has no {INFO}")
@@ -64,18 +67,19 @@ def _mapped(path: Path, checksum: int) -> Any:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredModel:
     info: dict[str, Any]
     families: pd.DataFrame
     profiles: Any  # bytes, or None
-    network: dict[str, np.ndarray] | None
+    arrays: dict[str, np.ndarray] | None
 
     def save(self, folder: StrPath, force: bool = False) -> None:
+        """Write the model directory, whole or not at all."""
         contents = {FAMILIES: json.dumps(self.families.to_dict("list")).encode()}
         if self.profiles is not None:
             contents[PROFILES] = self.profiles
-        if self.network is not None:
-            contents[NETWORK] = safetensors.numpy.save(self.network)
+        if self.arrays is not None:
+            contents[NETWORK] = safetensors.numpy.save(self.arrays)
         checksums = {name: crc32(content) for name, content in contents.items()}
         info = {"format": FORMAT, "famnet": __version__, **self.info, "crc32": checksums}
         contents[INFO] = json.dumps(info, indent=1).encode()
@@ -86,9 +90,10 @@ class Stored:
             check_target(folder, force)
 
     @classmethod
-    def load(cls, folder: StrPath) -> "Stored":
+    def load(cls, folder: StrPath) -> "StoredModel":
+        """Open a model directory, and check its files."""
         info, folder = read_info(folder), Path(folder)
         contents = {name: _mapped(folder / name, crc) for name, crc in info["crc32"].items()}
         families = pd.DataFrame(json.loads(contents[FAMILIES][:]))
-        network = safetensors.numpy.load_file(folder / NETWORK) if NETWORK in contents else None
-        return cls(info, families, contents.get(PROFILES), network)
+        arrays = safetensors.numpy.load_file(folder / NETWORK) if NETWORK in contents else None
+        return cls(info, families, contents.get(PROFILES), arrays)

@@ -14,10 +14,13 @@ WEAK = 0.7  # the share of right calls below which a family is weak
 def validate(
     labels: np.ndarray, called: np.ndarray, confidence: np.ndarray, families: pd.DataFrame
 ) -> dict[str, Any]:
+    """Count the right calls, and list the weak and the confused families."""
     names, right = np.array([*families.family, None]), called == labels
     table = pd.DataFrame({"family": names[labels], "called": names[called], "right": right})
-    own = table.groupby("family").right.agg(right="sum", of="size").reset_index()
-    weak = own.assign(wrong=own.of - own.right)[own.right < WEAK * own.of]
+    by_family = table.groupby("family").right.agg(right="sum", of="size").reset_index()
+    weak = by_family.assign(wrong=by_family.of - by_family.right)[
+        by_family.right < WEAK * by_family.of
+    ]
     confused = table[~right].groupby(["family", "called"]).size().rename("times").reset_index()
     return {
         "right": int(right.sum()),
@@ -46,8 +49,8 @@ def results(info: dict[str, Any]) -> list[tuple[str, str]]:
         ("Validation", f"{held_out:,} proteins held out"),
     ]
     if held_out:
-        for mode, own in modes.items():
-            right, kept = own["right"] / held_out, own["assigned_and_right"] / held_out
+        for mode, counts in modes.items():
+            right, kept = counts["right"] / held_out, counts["assigned_and_right"] / held_out
             lines.append((f"  {mode}", f"accuracy {right:.1%}; assigned and right {kept:.1%}"))
         default = next(iter(modes.values()))
         weak = [f"{row['family']} ({row['right']} of {row['of']} right)" for row in default["weak"]]
@@ -64,6 +67,7 @@ def results(info: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def provenance(info: dict[str, Any]) -> list[tuple[str, str]]:
+    """How the model was made, as (topic, text)."""
     settings = ", ".join(f"{name}={value}" for name, value in info["settings"].items())
     return [
         ("Made by", f"famnet {info['famnet']}, model format {info['format']}"),
@@ -74,4 +78,5 @@ def provenance(info: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def as_text(lines: list[tuple[str, str]]) -> str:
+    """(topic, text) pairs as two columns."""
     return "\n".join(f"{topic:15}{text}" for topic, text in lines)

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from famnet.datasets.dataset import Dataset
+from famnet.datasets.folds import shuffled_by_family, validation_proteins
 from famnet.sequences.packed import Packed
-from famnet.sources.tables import Dataset
-from famnet.splits.folds import shuffled_by_family, validation_proteins
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class TrainingSet:
 
     @classmethod
     def of(cls, dataset: Dataset, seed: int) -> "TrainingSet":
+        """Encode a dataset, and choose its validation proteins."""
         proteins = dataset.proteins
         labels, names = pd.factorize(proteins.family, sort=True)
         families = (
@@ -40,6 +41,7 @@ class TrainingSet:
         return cls(families, sequences, labels, held_out, proteins.get("aligned"), seed)
 
     def part(self, rows: np.ndarray) -> tuple[Packed, np.ndarray]:
+        """The sequences and labels of a mask of proteins."""
         return self.sequences.take(np.flatnonzero(rows)), self.labels[rows]
 
     @cached_property
@@ -49,6 +51,7 @@ class TrainingSet:
         return np.split(order, self.families.proteins.cumsum().to_numpy()[:-1])
 
     def checksum(self) -> str:
+        """The SHA-256 of the names, labels and sequences."""
         digest = hashlib.sha256("\n".join(self.families.family).encode())
         for array in self.labels, self.sequences.offsets, self.sequences.codes:
             digest.update(array.data)

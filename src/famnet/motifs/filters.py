@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from famnet.errors import FamnetError
 from famnet.methods import method_named
-from famnet.model.store import Stored
+from famnet.methods.deepfam import MotifSettings
+from famnet.model.store import StoredModel
 from famnet.motifs.matrix import Motif
-from famnet.networks.settings import MotifSettings
 from famnet.sequences.alphabet import UNKNOWN
 from famnet.sequences.packed import Packed
 from famnet.sequences.variation import shuffled
+from famnet.support.errors import FamnetError
 
-SHUFFLES, BY_CHANCE = 400, 0.05  # a filter is active above what so few shuffled proteins reach
+SHUFFLES = 400
+BY_CHANCE = 0.05  # a filter is active above the score that this share of shuffles reaches
 
 
 @dataclass(frozen=True)
@@ -28,19 +29,19 @@ class Scan:
 
 
 class Filters:
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: StoredModel) -> None:
         from famnet.kernels import scan_cpu
-        from famnet.networks.classifier import trained_network
+        from famnet.networks.restoring import trained_network
 
         settings = method_named(stored.info["method"]).Settings(**stored.info["settings"])
-        if not isinstance(settings, MotifSettings) or stored.network is None:
+        if not isinstance(settings, MotifSettings) or stored.arrays is None:
             raise FamnetError(
                 f"a {stored.info['method']} model has no motif filters; use famnet or deepfam"
             )
-        table, self._shift = trained_network(stored.network, settings, "cpu").filters()
-        self._kernel = scan_cpu.Filters(table, tuple(settings.widths))
+        table, self._shift = trained_network(stored.arrays, settings, "cpu").filters()
+        self._kernel = scan_cpu.Scanner(table, tuple(settings.widths))
         self.widths = np.repeat(settings.widths, settings.filters)
-        self.usual = stored.network["mean"]
+        self.usual = stored.arrays["mean"]
 
     def _best(self, sequences: Packed) -> tuple[np.ndarray, np.ndarray]:
         import torch
@@ -74,6 +75,7 @@ class Filters:
         return rows, scan.sequences.cut(rows, start, start + self.widths[number])
 
     def motif(self, scan: Scan, number: int) -> Motif:
+        """The residue frequencies in a filter's best windows."""
         windows, width = self.sites(scan, number)[1], self.widths[number]
         codes = np.full((len(windows), width), UNKNOWN)  # a window may pass the protein's end
         codes[np.arange(width) < windows.lengths[:, None]] = windows.codes

@@ -8,18 +8,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from famnet.files import StrPath
-from famnet.motifs.blocks import conserved_blocks
+from famnet.hmm.align import align
+from famnet.motifs.conserved import conserved_blocks
 from famnet.motifs.filters import Filters, Scan
 from famnet.motifs.matrix import Motif, likeness
 from famnet.motifs.meme import read_meme, run_meme
-from famnet.profiles.align import align
-from famnet.runtime import log
 from famnet.sequences.packed import Packed
+from famnet.support.files import StrPath
+from famnet.support.progress import log
 
-MOST_SCANNED, MOST_ALIGNED, LONGEST_ALIGNED = 10_000, 500, 5000
+MOST_SCANNED = 10_000
+MOST_ALIGNED = 500
+LONGEST_ALIGNED = 5000
 FEWEST_SITES = 5
-BLOCKS, MEME, PROSITE, PROBE = "alignment", "MEME", "Prosite", "probe"
+BLOCKS = "alignment"
+MEME = "MEME"
+PROSITE = "Prosite"
+PROBE = "probe"
 
 
 @dataclass(frozen=True)
@@ -39,32 +44,39 @@ class Findings:
         rows = []
         for origin, others in self.others.items():
             for motif in self.motifs:
-                rivals = [own for own in others if origin != PROBE or own.name == motif.name]
-                if found := [(*likeness(motif, own), own.name) for own in rivals]:
+                rivals = [other for other in others if origin != PROBE or other.name == motif.name]
+                if found := [(*likeness(motif, other), other.name) for other in rivals]:
                     rows.append((motif.name, origin, *max(found)))
         return pd.DataFrame(rows, columns=["motif", "origin", "similarity", "offset", "match"])
 
     def summary(self) -> pd.DataFrame:
+        """`table`, with each motif's best matches."""
         table = self.table.set_index("motif")
-        for origin, own in self.matches().set_index("motif").groupby("origin", sort=False):
-            table[f"{origin}_match".lower()] = own.match
-            table[f"{origin}_similarity".lower()] = own.similarity
+        for origin, matches in self.matches().set_index("motif").groupby("origin", sort=False):
+            table[f"{origin}_match".lower()] = matches.match
+            table[f"{origin}_similarity".lower()] = matches.similarity
         return table.reset_index().round(3)
 
     def to_json(self) -> str:
+        """The text that `read` takes."""
+
         def plain(motifs: list[Motif]) -> list:
-            return [(own.name, own.frequencies.round(4).tolist(), own.sites) for own in motifs]
+            return [
+                (motif.name, motif.frequencies.round(4).tolist(), motif.sites) for motif in motifs
+            ]
 
         others = {origin: plain(motifs) for origin, motifs in self.others.items()}
         return json.dumps([self.facts, self.table.to_dict("list"), plain(self.motifs), others])
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Read what `to_json` gave."""
+
         def motifs_of(plain: list) -> list[Motif]:
             return [Motif(name, np.array(frequencies), sites) for name, frequencies, sites in plain]
 
         facts, table, motifs, others = json.loads(path.read_bytes())
-        others = {origin: motifs_of(own) for origin, own in others.items()}
+        others = {origin: motifs_of(stored) for origin, stored in others.items()}
         return cls(facts, pd.DataFrame(table), motifs_of(motifs), others)
 
 
@@ -114,8 +126,8 @@ def find_motifs(
     table.insert(0, "motif", [motif.name for motif in motifs])
     table = table.assign(
         consensus=[motif.consensus for motif in motifs],
-        start=[int(own.start.median()) for own in sites],
-        place=[(own.start / own.length).median() for own in sites],
+        start=[int(found.start.median()) for found in sites],
+        place=[(found.start / found.length).median() for found in sites],
     )
     facts = {"proteins": len(proteins), "active": active}
     findings = Findings(facts, table, motifs, _independent(proteins, meme, rng))

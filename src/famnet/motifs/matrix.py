@@ -26,6 +26,7 @@ class Motif:
 
     @property
     def consensus(self) -> str:
+        """The commonest residue at each position, or x if none is common."""
         letters = np.array(list(RESIDUES))[self.frequencies.argmax(1)]
         return "".join(np.where(self.frequencies.max(1) >= CLEAR, letters, "x"))
 
@@ -37,12 +38,12 @@ class Motif:
         return np.maximum(np.log2(len(RESIDUES)) - entropy - min(chance, 2), 0)
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     similarity: float
     offset: int  # of the second motif's start from the first's
 
 
-def likeness(first: Motif, second: Motif) -> Likeness:
+def likeness(first: Motif, second: Motif) -> Similarity:
     """The cosine between their departures from the background, at the best offset: 1 if equal.
 
     All of the shorter motif counts, so a small overlap scores little.
@@ -50,10 +51,10 @@ def likeness(first: Motif, second: Motif) -> Likeness:
     a, b = first.frequencies - BACKGROUND, second.frequencies - BACKGROUND
     if len(a) > len(b):
         similarity, offset = likeness(second, first)
-        return Likeness(similarity, -offset)
+        return Similarity(similarity, -offset)
     products, squares, least = a @ b.T, (b**2).sum(1), min(SHORTEST_OVERLAP, len(a))
     found = []
     for start in range(least - len(a), len(b) - least + 1):  # of a, along b
         norms = (a**2).sum() * squares[max(start, 0) : start + len(a)].sum()
-        found.append(Likeness(float(products.trace(start) / np.sqrt(norms + 1e-12)), -start))
+        found.append(Similarity(float(products.trace(start) / np.sqrt(norms + 1e-12)), -start))
     return max(found)

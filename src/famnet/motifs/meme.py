@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,14 +9,16 @@ from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
-from famnet.errors import FamnetError
-from famnet.files import StrPath
 from famnet.motifs.matrix import Motif
 from famnet.sequences.alphabet import BACKGROUND, RESIDUES
-from famnet.sequences.fasta import open_text
+from famnet.sequences.fasta import write_fasta
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath
+from famnet.support.programs import run_program
+from famnet.support.text import open_text
 
 FLAGS = "-protein", "-nmotifs", "30", "-minw", "8", "-maxw", "36"  # the DeepFam paper's
-OWN_FLAGS = "-text", "-nostatus"
+OUTPUT_FLAGS = "-text", "-nostatus"
 _MATRIX = re.compile(
     r"^\s*letter-probability matrix:(.*)\n([\d\s.eE+-]*?)(?=^\s*(?:[^\d\s.]|\Z))", re.M
 )
@@ -54,7 +55,9 @@ def _from_xml(text: str) -> list[tuple[np.ndarray, float]]:
             [[float(value.text or "") for value in column] for column in columns], ndmin=2
         )
 
-    return [(matrix(own), float(own.attrib["sites"])) for own in fromstring(text).iter("motif")]
+    return [
+        (matrix(motif), float(motif.attrib["sites"])) for motif in fromstring(text).iter("motif")
+    ]
 
 
 def parse_meme(text: str, name: str) -> list[Motif]:
@@ -71,6 +74,7 @@ def parse_meme(text: str, name: str) -> list[Motif]:
 
 
 def read_meme(path: StrPath) -> list[Motif]:
+    """The motifs in one of MEME's result files."""
     with open_text(path) as file:
         return parse_meme(file.read().lstrip(), str(path))
 
@@ -81,10 +85,6 @@ def run_meme(sequences: list[str]) -> list[Motif] | None:
     if not (program := shutil.which("meme")) or len(sequences) < 2:
         return None
     with TemporaryDirectory(prefix="famnet-") as folder:
-        fasta = "".join(f">{k}\n{sequence}\n" for k, sequence in enumerate(sequences))
-        Path(folder, "in.faa").write_text(fasta)
-        command = [program, "in.faa", *FLAGS, *OWN_FLAGS]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise FamnetError(f"MEME failed: {' '.join(done.stderr.split())}")
-    return parse_meme(done.stdout, "MEME's output")
+        write_fasta(Path(folder, "in.faa"), enumerate(sequences))
+        output = run_program(program, "in.faa", *FLAGS, *OUTPUT_FLAGS, folder=Path(folder))
+    return parse_meme(output, "MEME's output")

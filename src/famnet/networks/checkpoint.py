@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from famnet.files import staged
+from famnet.support.files import staged
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-PATIENCE = 30  # where epochs are very short, saving takes no more than one part in so many
+PATIENCE = 30  # times as long as a save takes must pass before the next one
 
 
 @dataclass
@@ -23,9 +23,11 @@ class Checkpoint:
     _due: float = 0.0
 
     def is_due(self) -> bool:
+        """Whether enough time has passed to save again."""
         return time.monotonic() >= self._due
 
     def save(self, tensors: dict[str, "Tensor"], notes: dict[str, Any]) -> None:
+        """Replace the saved state."""
         from safetensors.torch import save
 
         started = time.monotonic()
@@ -35,6 +37,7 @@ class Checkpoint:
         self._due = started + PATIENCE * (time.monotonic() - started)
 
     def load(self) -> tuple[dict[str, "Tensor"], dict[str, Any]] | None:
+        """The saved tensors and notes, or None if there are none for this identity."""
         from safetensors import SafetensorError, safe_open
 
         try:

@@ -26,12 +26,12 @@ class Inception(nn.Module):
 
     def __init__(self, inputs: int, widths: tuple[int, ...], filters: int) -> None:
         super().__init__()
-        own = torch.tensor(widths).repeat_interleave(filters).view(-1, 1, 1, 1)
+        filter_widths = torch.tensor(widths).repeat_interleave(filters).view(-1, 1, 1, 1)
         distances = (torch.arange(max(widths)) - max(widths) // 2).abs()
-        self.register_buffer("mask", (distances <= own // 2).float())
-        normal = torch.randn(len(own), inputs, 1, max(widths))
-        self.weight = nn.Parameter(normal * (2 / (inputs * own)).sqrt() * self.mask)
-        self.bias = nn.Parameter(torch.zeros(len(own)))
+        self.register_buffer("mask", (distances <= filter_widths // 2).float())
+        normal = torch.randn(len(filter_widths), inputs, 1, max(widths))
+        self.weight = nn.Parameter(normal * (2 / (inputs * filter_widths)).sqrt() * self.mask)
+        self.bias = nn.Parameter(torch.zeros(len(filter_widths)))
 
     def forward(self, x: Tensor) -> Tensor:
         padding = 0, self.weight.shape[3] // 2

@@ -5,10 +5,10 @@ from threading import Lock
 import numpy as np
 import torch
 
-from famnet.errors import FamnetError
 from famnet.networks.dense import has_bfloat16
 from famnet.sequences.alphabet import LETTERS
 from famnet.sequences.packed import Packed
+from famnet.support.errors import FamnetError
 
 LONGEST = 1022  # residues, as in its pre-training
 ROUNDED_TO = 16  # few shapes, each compiled once; padding is masked, and set by the protein alone
@@ -20,14 +20,14 @@ class Encoder:
         import transformers
 
         self.device = torch.device(device)
-        kind = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
+        dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
             with _loading:
                 tokens = transformers.EsmTokenizer.from_pretrained(name).get_vocab()
                 self.model = transformers.EsmModel.from_pretrained(
-                    name, add_pooling_layer=False, dtype=kind, use_safetensors=True
+                    name, add_pooling_layer=False, dtype=dtype, use_safetensors=True
                 )
         except (OSError, ValueError, TypeError) as error:
             raise FamnetError(
@@ -71,6 +71,6 @@ class Encoder:
         tokens_at_once = 1 << (15 if self.device.type == "cuda" else 10)
         for width in np.unique(widths):
             rows = np.flatnonzero(widths == width)
-            for own, batch in pieces.take(rows).batches(tokens_at_once // width):
-                np.add.at(vectors, owners[rows[own]], self._means(batch, width))
+            for places, batch in pieces.take(rows).batches(tokens_at_once // width):
+                np.add.at(vectors, owners[rows[places]], self._means(batch, width))
         return vectors / counts[:, None].astype(np.float32)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from famnet.networks.settings import LoopSettings, TrainingSettings
+from famnet.networks.hyperparameters import LoopSettings, TrainingSettings
 from famnet.sequences.packed import Packed, offsets_of
 from famnet.sequences.variation import cropped, decoys, mutated
 
@@ -28,6 +28,7 @@ class Emitter:
 
     @classmethod
     def of(cls, profiles: Iterable[np.ndarray], rng: np.random.Generator) -> "Emitter":
+        """From each profile's emission probabilities, as [column, residue]."""
         tables = []
         for emissions in profiles:
             cumulative = np.cumsum(emissions**SHARPNESS, 1)
@@ -37,6 +38,7 @@ class Emitter:
         return cls(np.concatenate(tables), np.cumsum([0, *map(len, tables)]))
 
     def emit(self, families: np.ndarray, rng: np.random.Generator) -> Packed:
+        """One made-up member for each of `families`."""
         lengths = np.diff(self.starts)[families]
         offsets = offsets_of(lengths)
         columns = np.arange(offsets[-1]) + np.repeat(self.starts[families] - offsets[:-1], lengths)
@@ -44,7 +46,7 @@ class Emitter:
         return Packed(self.residues.ravel().take(columns * QUANTILES + draws), offsets)
 
 
-class Labelled(ABC):
+class ExampleSource(ABC):
     labels: np.ndarray
     families: int
 
@@ -55,6 +57,7 @@ class Labelled(ABC):
         """`rows` in their order. With `rng` they are varied, as far as the settings ask."""
 
     def plain(self, settings: LoopSettings) -> Iterator[Batch]:
+        """Batches of the examples as they are, in order."""
         return self._batches(np.arange(len(self.labels)), settings, None)
 
     def epoch(self, settings: LoopSettings, rng: np.random.Generator) -> Iterator[Batch]:
@@ -71,7 +74,7 @@ class Labelled(ABC):
 
 
 @dataclass(frozen=True)
-class Vectors(Labelled):
+class Embeddings(ExampleSource):
     vectors: np.ndarray
     labels: np.ndarray
     families: int
@@ -79,12 +82,12 @@ class Vectors(Labelled):
     def _batches(
         self, rows: np.ndarray, settings: LoopSettings, rng: np.random.Generator | None
     ) -> Iterator[Batch]:
-        for own in np.split(rows, range(settings.batch_size, len(rows), settings.batch_size)):
-            yield self.vectors[own], self.labels[own]
+        for places in np.split(rows, range(settings.batch_size, len(rows), settings.batch_size)):
+            yield self.vectors[places], self.labels[places]
 
 
 @dataclass(frozen=True)
-class Examples(Labelled):
+class Examples(ExampleSource):
     """Labelled proteins. The label `families` means none of them, and is given to decoys."""
 
     sequences: Packed
@@ -122,5 +125,5 @@ class Examples(Labelled):
             sequences, labels = self._varied(rows, settings, rng)
         else:
             sequences, labels = self.sequences.take(rows), self.labels[rows]
-        for own, batch in sequences.batches(settings.batch_size):
-            yield batch.codes, batch.offsets, labels[own]
+        for places, batch in sequences.batches(settings.batch_size):
+            yield batch.codes, batch.offsets, labels[places]

@@ -28,7 +28,7 @@ def word_sums(table: Tensor, numbers: Tensor, bounds: Tensor, mode: str = "sum")
     return nn.functional.embedding_bag(numbers, table, bounds, mode=mode, include_last_offset=True)
 
 
-class OverWords(nn.Module):
+class KmerLinear(nn.Module):
     capacity = None
 
     def __init__(self, k: int, symbols: int, frequencies: bool, families: int) -> None:
@@ -46,7 +46,7 @@ class OverWords(nn.Module):
         return word_sums(self.weight, *found, self.mode) + self.bias
 
 
-class OverVectors(nn.Module):
+class EmbeddingLinear(nn.Module):
     """Vectors are centred and rescaled first: the same model, but one that Adam can fit."""
 
     centre: Tensor
@@ -74,9 +74,9 @@ class OverVectors(nn.Module):
         sample = torch.from_numpy(vectors[rows]).float()
         self.centre, spread = sample.mean(0), sample.std(0, correction=0).clamp_min(1e-6)
         scaled = (sample - self.centre) / spread
-        own = torch.from_numpy(np.unique(classes[rows], return_inverse=True)[1])
-        sums = torch.zeros(int(own.max()) + 1, len(spread)).index_add_(0, own, scaled)
-        residuals = scaled - (sums / own.bincount()[:, None])[own]
+        numbers = torch.from_numpy(np.unique(classes[rows], return_inverse=True)[1])
+        sums = torch.zeros(int(numbers.max()) + 1, len(spread)).index_add_(0, numbers, scaled)
+        residuals = scaled - (sums / numbers.bincount()[:, None])[numbers]
         variances, axes = torch.linalg.eigh((residuals.T @ residuals).double())
         variances = (1 - shrinkage) * variances / variances.mean().clamp_min(1e-9) + shrinkage
         self.basis = (

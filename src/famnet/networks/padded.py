@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-Reader = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # to pooled features and logits
+Inference = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # to pooled features and logits
 
 
 class Padded(nn.Module):
@@ -19,6 +19,7 @@ class Padded(nn.Module):
 
     @property
     def capacity(self) -> int | None:
+        """The most residues of one example in a CUDA graph, or None for no graph."""
         return self.length if self.encoding.is_cuda else None
 
     def layers(self, x: Tensor) -> tuple[Tensor, Tensor]:
@@ -31,9 +32,12 @@ class Padded(nn.Module):
         return self.encoding[codes[places * real].long()] * real[..., None]
 
     def forward(self, codes: Tensor, offsets: Tensor) -> Tensor:
+        """The logits of packed sequences."""
         return self.layers(self._encoded(codes, offsets))[1]
 
-    def reader(self, size: int | None = None) -> Reader:
+    def inference(self, size: int | None = None) -> Inference:
+        """The trained network as a function that takes `size` proteins at a time."""
+
         @torch.no_grad()
         def read(codes: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
             step = max(size or self.at_once, 512 * codes.is_cuda)

@@ -25,9 +25,11 @@ def _stratum(results: Results, dataset: str, split: str, by: str, table: pd.Data
 
     def draw(axes: Axes) -> None:
         shifts = np.linspace(-0.15, 0.15, table.method.nunique() + 2)[1:-1]  # so that ties all show
-        for shift, (method, own) in zip(shifts, table.groupby("method", sort=False), strict=True):
+        for shift, (method, points) in zip(
+            shifts, table.groupby("method", sort=False), strict=True
+        ):
             axes.plot(
-                np.arange(len(own)) + shift, 100 * own.accuracy, "o-", **results.style(method)
+                np.arange(len(points)) + shift, 100 * points.accuracy, "o-", **results.style(method)
             )
         axes.set_xticks(
             range(len(bins)), [f"{row.bin}\n{row.proteins:,}" for row in bins.itertuples()], size=8
@@ -53,7 +55,8 @@ def _identity_left(results: Results) -> Iterator[Block]:
     if shares:
         table = pd.DataFrame(shares).sort_index().fillna(0)
         rows = [
-            [Cell(name), *(Cell(percent(share, 1)) for share in own)] for name, own in table.items()
+            [Cell(name), *(Cell(percent(share, 1)) for share in column)]
+            for name, column in table.items()
         ]
         caption = (
             "The share (%) of test proteins by identity to their nearest training protein: "
@@ -66,11 +69,12 @@ def _identity_left(results: Results) -> Iterator[Block]:
 
 
 def strata(results: Results) -> Iterator[Block]:
+    """Accuracy by identity, family size and length."""
     yield from _identity_left(results)
     for by, heading in zip(AXES, ("identity", "family size", "length"), strict=True):
         pictures = []
         for dataset, split in results.compared("cluster", "random"):
-            table = results.table(dataset, split, "strata").loc[lambda own, by=by: own.by == by]
+            table = results.table(dataset, split, "strata").loc[lambda rows, by=by: rows.by == by]
             if table.order.nunique() > 1:
                 pictures.append(_stratum(results, dataset, split, by, table))
         if pictures:
@@ -80,8 +84,8 @@ def strata(results: Results) -> Iterator[Block]:
 
 def _rejection(results: Results, dataset: str, curves: pd.DataFrame) -> Picture:
     def draw(axes: Axes) -> None:
-        for method, own in curves.groupby("method", sort=False):
-            axes.step(100 * own.accepted, 100 * own.kept, where="post", **results.style(method))
+        for method, curve in curves.groupby("method", sort=False):
+            axes.step(100 * curve.accepted, 100 * curve.kept, where="post", **results.style(method))
         axes.set_xscale("symlog", linthresh=0.1, linscale=0.4)
         ticks = [0, 0.1, 1, 10, 100]
         axes.set_xticks(ticks, map(str, ticks))
@@ -104,14 +108,15 @@ def _rejection(results: Results, dataset: str, curves: pd.DataFrame) -> Picture:
 def _reliability(results: Results, dataset: str, bins: pd.DataFrame) -> Picture:
     def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8)
-        for method, own in bins.groupby("method", sort=False):
-            axes.plot(own.confidence, own.right, "o-", **results.style(method))
+        for method, points in bins.groupby("method", sort=False):
+            axes.plot(points.confidence, points.right, "o-", **results.style(method))
         axes.set(xlabel="Confidence", ylabel="Share that is right")
 
     return picture(f"calibration.{dataset}", dataset, bins, draw)
 
 
 def outsiders(results: Results) -> Iterator[Block]:
+    """How each method treats proteins whose family it was not trained on."""
     for dataset, split in results.compared("open"):
         curves, bins = (
             results.table(dataset, split, name) for name in ("rejection", "reliability")
@@ -125,12 +130,12 @@ def outsiders(results: Results) -> Iterator[Block]:
                 for m in ("assigned_right", "assigned_wrong", "outsiders_assigned")
             )
             kept = curves.kept[(curves.method == method) & (curves.accepted <= FEW_OUTSIDERS)]
-            own = bins[bins.method == method] if len(bins) else bins
+            method_bins = bins[bins.method == method] if len(bins) else bins
             rows.append([
                 results.name_cell(method),
                 *(with_interval(row, 100, 2) for row in shares),
                 Cell(percent(max(kept, default=0), 1)),
-                Cell(f"{calibration_error(own):.3f}" if len(own) else "–"),
+                Cell(f"{calibration_error(method_bins):.3f}" if len(method_bins) else "–"),
             ])  # fmt: skip
         header = [
             "Method",
@@ -154,6 +159,7 @@ def outsiders(results: Results) -> Iterator[Block]:
 
 
 def families(results: Results) -> Iterator[Block]:
+    """Accuracy for each family."""
     hardest = dict(reversed(results.compared("cluster", "random", "open")))
     for dataset, split in reversed(hardest.items()):
         table = results.table(dataset, split, "families")

@@ -25,6 +25,7 @@ class Picture:
 
     @property
     def address(self) -> str:
+        """The picture as a data URL."""
         return f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
 
 
@@ -43,10 +44,12 @@ class Block:
     folded: bool = False
 
     def figures(self) -> list[Picture]:
+        """All pictures and logos."""
         return [*self.pictures, *(logo for stack in self.logos for _, logo in stack)]
 
 
 def percent(share: float, digits: int = 2) -> str:
+    """A share as a percentage, without the sign."""
     return f"{100 * share:.{digits}f}"
 
 
@@ -56,4 +59,5 @@ def rounded(value: float) -> str:
 
 
 def p_value(p: float) -> str:
+    """A p-value as text. The best method has none."""
     return "best" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.2g}"

@@ -43,6 +43,7 @@ def picture(
     draw: Callable[[Axes], object],
     height: float = 3.3,
 ) -> Picture:
+    """Make a figure with `draw`, and keep the `numbers` that it shows."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(4.4, height), layout="constrained")
         axes = figure.subplots()
@@ -57,6 +58,7 @@ def picture(
 
 
 def logarithmic(axes: Axes, which: str) -> None:
+    """Give the x or y axis a log scale with plain labels."""
     axes.set(**{f"{which}scale": "log"})
     axis, (low, high) = getattr(axes, f"{which}axis"), getattr(axes, f"get_{which}lim")()
     getattr(axes, f"set_{which}lim")(low / 1.5, high * 1.5)

@@ -11,7 +11,10 @@ from famnet.motifs.matrix import Motif
 from famnet.report.blocks import Picture
 from famnet.sequences.alphabet import RESIDUES
 
-COLUMN, PER_BIT, MARGIN, MOST_BITS = 14, 13, 16, 4.4
+COLUMN = 14
+PER_BIT = 13
+MARGIN = 16
+MOST_BITS = 4.4
 SMALLEST = 0.06  # bits; lower letters cannot be seen
 # Polar, neutral, basic and acidic; the rest are hydrophobic.
 _COLOURS = {"GSTYC": "#009e73", "QN": "#aa4499", "KRH": "#0072b2", "DE": "#d55e00"}
@@ -28,7 +31,7 @@ def _glyph(letter: str) -> str:
         outline.append(
             "M" + " ".join(f"{a:.0f} {100 - b:.0f}" for a, b in zip(x, y, strict=True)) + "z"
         )
-    colour = next((own for letters, own in _COLOURS.items() if letter in letters), "#222")
+    colour = next((shade for letters, shade in _COLOURS.items() if letter in letters), "#222")
     return f'<path id="{letter}" fill="{colour}" d="{"".join(outline)}"/>'
 
 

@@ -6,8 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from famnet.config import PAPERS_NETWORK
+from famnet.evaluation.experiment import PAPERS_NETWORK
 from famnet.model.store import read_info
+from famnet.networks.hyperparameters import LOSS_CURVES
 from famnet.report.blocks import Block, Picture
 from famnet.report.figures import logarithmic, picture
 from famnet.report.results import Results
@@ -23,22 +24,25 @@ def _loss(
         (method, model, curve, epoch, value)
         for model, (method, folder) in enumerate(models)
         for curve, values in read_info(folder).items()
-        if curve.endswith("loss")
+        if curve in LOSS_CURVES
         for epoch, value in enumerate(values, 1)
     ]
     table = pd.DataFrame(rows, columns=["method", "model", "curve", "epoch", "loss"])
 
     def draw(axes: Axes) -> None:
         labelled = set()
-        for (method, _, curve), own in table.groupby(["method", "model", "curve"], sort=False):
+        for (method, _, curve), points in table.groupby(["method", "model", "curve"], sort=False):
             label = results.title(method) + ("" if curve == "loss" else ", held out")
-            own, look = own.iloc[:: 1 + len(own) // MOST_POINTS], "-" if curve == "loss" else "--"
+            points, look = (
+                points.iloc[:: 1 + len(points) // MOST_POINTS],
+                "-" if curve == "loss" else "--",
+            )
             style = results.style(method)
             style["label"] = None if label in labelled else label
             axes.plot(
-                100 * own.epoch / own.epoch.max(),
-                own.loss.clip(1e-4),
-                look + "." * (len(own) < 10),
+                100 * points.epoch / points.epoch.max(),
+                points.loss.clip(1e-4),
+                look + "." * (len(points) < 10),
                 linewidth=1,
                 **style,
             )
@@ -52,12 +56,13 @@ def _loss(
 
 
 def losses(results: Results) -> Iterator[Block]:
+    """A plot for each dataset and split."""
     pictures: list[Picture] = []
     for dataset, split in results.compared("cluster", "random", "open"):
         jobs = results.jobs_by_method(dataset, split).items()
         models = [(method, fold["model"]) for method, folds in jobs for fold in folds]
         pictures += _loss(results, f"{dataset}.{split}", f"{dataset}, {split} folds", models)
-    for dataset in (name for name, own in results.config.running.items() if own.motifs):
+    for dataset in (name for name, settings in results.config.running.items() if settings.motifs):
         model = str(results.folder / "models" / dataset / PAPERS_NETWORK / "holdout/0")
         pictures += _loss(
             results, f"{dataset}.holdout", f"{dataset}, for motifs", [(PAPERS_NETWORK, model)]

@@ -17,10 +17,11 @@ HEADER = [
 
 
 def finding(results: Results) -> str:
+    """The report's headline."""
     dataset, split = results.compared("cluster", "random", "open", "remote")[0]
     scores = results.scores(dataset, split)
     if split == "remote":
-        best = scores.loc["task", "roc"].loc[lambda own: own.p.isna()].iloc[0]
+        best = scores.loc["task", "roc"].loc[lambda rows: rows.p.isna()].iloc[0]
         return (
             f"On the remote-homology tasks of {dataset}, {results.title(best.name)} ranks best: "
             f"mean ROC {best.value:.3f} over {best.units:.0f} tasks."
@@ -40,19 +41,20 @@ def finding(results: Results) -> str:
 
 
 def with_interval(row: pd.Series, scale: int, digits: int, strong: bool = False) -> Cell:
+    """A value, with its interval in small type."""
     value, low, high = (f"{scale * row[key]:.{digits}f}" for key in ("value", "low", "high"))
     return Cell(value, "" if pd.isna(row.low) else f"{low}–{high}", strong)
 
 
 def _against_speed(results: Results, dataset: str, split: str, numbers: pd.DataFrame) -> Picture:
     def draw(axes: Axes) -> None:
-        for method, own in numbers.iterrows():
+        for method, point in numbers.iterrows():
             style = results.style(str(method))
-            if pd.isna(own.speed):
-                axes.axhline(100 * own.value, linestyle="--", clip_on=False, **style)
+            if pd.isna(point.speed):
+                axes.axhline(100 * point.value, linestyle="--", clip_on=False, **style)
                 continue
-            axes.plot(own.speed, 100 * own.value, "o", markersize=7, clip_on=False, **style)
-            axes.vlines(own.speed, 100 * own.low, 100 * own.high, style["color"])
+            axes.plot(point.speed, 100 * point.value, "o", markersize=7, clip_on=False, **style)
+            axes.vlines(point.speed, 100 * point.low, 100 * point.high, style["color"])
         axes.set(xlabel="Proteins per second on one core", ylabel="Top-1 accuracy (%)")
         axes.set_ylim(top=min(axes.get_ylim()[1], 100))
         logarithmic(axes, "x")
@@ -63,20 +65,21 @@ def _against_speed(results: Results, dataset: str, split: str, numbers: pd.DataF
 
 
 def _caption(results: Results, dataset: str, split: str, units: int) -> str:
-    own = results.config.dataset(dataset)
-    unit = "clusters" if "cluster" in own.splits else "proteins"
+    settings = results.config.dataset(dataset)
+    unit = "clusters" if "cluster" in settings.splits else "proteins"
     meaning = {
         "random": "Close relatives are on both sides, so expect less on distant proteins.",
-        "cluster": f"No cluster of {own.cluster_identity:.0%} identity is on both sides.",
+        "cluster": f"No cluster of {settings.cluster_identity:.0%} identity is on both sides.",
         "open": "Only proteins whose family was trained on count here.",
     }[split]
     return (
-        f"{len(own.fold_numbers)} of {own.folds} folds tested. {meaning} Small figures are 95% "
-        f"intervals from resampling {units:,} {unit}."
+        f"{len(settings.fold_numbers)} of {settings.folds} folds tested. {meaning} Small figures "
+        f"are 95% intervals from resampling {units:,} {unit}."
     )
 
 
 def overview(results: Results) -> Iterator[Block]:
+    """A table and a plot for each dataset and split."""
     for place, (dataset, split) in enumerate(results.compared("cluster", "random", "open")):
         scores, costs = results.scores(dataset, split).loc["family"], results.costs(dataset, split)
         accuracy = scores.loc["accuracy"].sort_values(
@@ -85,11 +88,11 @@ def overview(results: Results) -> Iterator[Block]:
         rows = [
             [
                 results.name_cell(method),
-                with_interval(own, 100, 2, pd.isna(own.p)),
+                with_interval(top1, 100, 2, pd.isna(top1.p)),
                 with_interval(scores.loc["top5", method], 100, 2),
                 with_interval(scores.loc["macro_f1", method], 1, 3),
                 with_interval(scores.loc["mcc", method], 1, 3),
-                Cell(p_value(own.p)),
+                Cell(p_value(top1.p)),
                 Cell(
                     percent(scores.value["assigned_right", method]),
                     f"{percent(scores.value['assigned_wrong', method])} wrong",
@@ -102,7 +105,7 @@ def overview(results: Results) -> Iterator[Block]:
                     * pd.notna(costs.calling_mb[method]),
                 ),
             ]
-            for method, own in accuracy.iterrows()
+            for method, top1 in accuracy.iterrows()
         ]
         timed = accuracy[["value", "low", "high"]].join(costs.speed)
         caption = _caption(results, dataset, split, int(accuracy.units.iloc[0]))

@@ -6,9 +6,9 @@ from typing import Any
 import jinja2
 
 from famnet import __version__
-from famnet.files import staged
 from famnet.report.blocks import Block
-from famnet.tables import write_table
+from famnet.support.files import staged
+from famnet.support.tables import write_table
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("famnet.report"),
@@ -22,6 +22,7 @@ _templates.filters["percent"] = lambda share, digits=1: f"{100 * share:.{digits}
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in a template."""
     return _templates.get_template(template).render(version=__version__, **values)
 
 

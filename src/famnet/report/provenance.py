@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import metadata
@@ -13,10 +11,13 @@ from typing import Any
 import pandas as pd
 
 from famnet import __version__
-from famnet.config import REMOTE
+from famnet.datasets.releases import files_of
+from famnet.evaluation.experiment import REMOTE
 from famnet.report.blocks import Block
 from famnet.report.results import Results
-from famnet.sources.releases import files_of
+from famnet.support.errors import FamnetError
+from famnet.support.programs import run_program
+from famnet.support.shipped import pipeline_folder
 
 LIBRARIES = "snakemake", "torch", "pyhmmer", "kalign-python", "numba", "numpy", "transformers"
 
@@ -26,14 +27,15 @@ def _pairs(values: dict[str, Any]) -> str:
 
 
 def _output(*command: str, folder: Path | None = None) -> str:
-    if not shutil.which(command[0]):
+    try:
+        return run_program(*command, folder=folder).strip()
+    except (FamnetError, OSError):
         return ""
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout.strip()
 
 
 def _commit() -> str:
-    checkout = Path(__file__).parents[3]
-    if (checkout / ".git").exists() and (checkout / "Snakefile").exists():
+    checkout = pipeline_folder()
+    if (checkout / ".git").exists():
         return (
             _output("git", "describe", "--always", "--dirty", "--abbrev=12", folder=checkout)
             or "unknown"
@@ -44,12 +46,9 @@ def _commit() -> str:
 
 def _versions(results: Results) -> str:
     versions = {
-        name: own.version for name in LIBRARIES for own in metadata.distributions(name=name)
+        name: entry.version for name in LIBRARIES for entry in metadata.distributions(name=name)
     }
-    if (
-        any(own.measures_identity for own in results.config.running.values())
-        or "best_hit" in results.methods
-    ):
+    if results.config.needs_diamond():
         versions["diamond"] = _output("diamond", "version").rpartition(" ")[2]
     return _pairs(versions)
 
@@ -70,11 +69,11 @@ def _hardware(results: Results) -> str:
 
 def _checksums(results: Results) -> Iterator[tuple[str, str]]:
     names = []
-    for name, own in results.config.running.items():
-        if own.source != "files":
-            names += [f"downloads/{own.source}/{file}" for file in files_of(own.source)]
+    for name, dataset in results.config.running.items():
+        if dataset.source != "files":
+            names += [f"downloads/{dataset.source}/{file}" for file in files_of(dataset.source)]
         names += [f"datasets/{name}/proteins.parquet"]
-        names += [f"datasets/{name}/folds/{split}.parquet" for split in own.splits]
+        names += [f"datasets/{name}/folds/{split}.parquet" for split in dataset.splits]
     for name in dict.fromkeys(names):
         if (results.folder / name).exists():
             with (results.folder / name).open("rb") as file:
@@ -82,18 +81,19 @@ def _checksums(results: Results) -> Iterator[tuple[str, str]]:
 
 
 def provenance(results: Results) -> Iterator[Block]:
+    """The report's last section."""
     config, departures, settings = results.config, [], []
     for method in results.methods:
         if external := config.external(method):
             departures.append((method, f"Not run by famnet: read from {external.predictions}."))
             continue
-        kind, own = config.kind(method), config.checked_settings(method)
-        defaults, text = asdict(kind.Settings()), kind.departures(own)
-        changed = {key: value for key, value in asdict(own).items() if value != defaults[key]}
+        method_class, values = config.method_class(method), config.checked_settings(method)
+        defaults, text = asdict(method_class.Settings()), method_class.departures(values)
+        changed = {key: value for key, value in asdict(values).items() if value != defaults[key]}
         if changed:
             text += f" Changed for this run: {_pairs(changed)}."
         departures.append((results.title(method), text))
-        settings.append((results.title(method), _pairs(asdict(own))))
+        settings.append((results.title(method), _pairs(asdict(values))))
     held_out = (
         "Up to a tenth of each training fold (at most 1,000 proteins, or one per family) is kept "
         "from the networks, to calibrate confidence."
@@ -107,7 +107,9 @@ def provenance(results: Results) -> Iterator[Block]:
         ("Hardware", _hardware(results)),
     ]
     yield Block("This run", "Versions are those with which this page was made.", facts=run)
-    for name, own in config.running.items():
-        settings.append((name, _pairs({key: value for key, value in asdict(own).items() if value})))
+    for name, values in config.running.items():
+        settings.append(
+            (name, _pairs({key: value for key, value in asdict(values).items() if value}))
+        )
     yield Block("All settings", facts=settings, folded=True)
     yield Block("SHA-256 of the data", facts=list(_checksums(results)), folded=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from famnet.config import REMOTE, Config
+from famnet.evaluation.experiment import REMOTE, Experiment
 from famnet.methods import METHODS
 from famnet.report.blocks import Cell
 from famnet.report.figures import PALETTE
@@ -18,18 +18,19 @@ HARDEST_FIRST = "cluster", "random", "open", REMOTE
 
 @dataclass
 class Results:
-    """`jobs` has (dataset, split, method, each fold's logs and model) for famnet's own methods."""
+    """`jobs` has (dataset, split, method, each fold's logs and model) for built-in methods."""
 
     folder: Path
-    config: Config
+    config: Experiment
     jobs: list[tuple[str, str, str, list[dict[str, Any]]]]
 
     def compared(self, *splits: str) -> list[tuple[str, str]]:
+        """Each (dataset, split) of the run among `splits`, hardest split first."""
         return [
             (name, split)
-            for name, own in self.config.running.items()
+            for name, dataset in self.config.running.items()
             for split in HARDEST_FIRST
-            if split in own.splits and split in splits
+            if split in dataset.splits and split in splits
         ]
 
     def table(self, dataset: str, split: str, name: str) -> pd.DataFrame:
@@ -38,6 +39,7 @@ class Results:
         return pd.read_parquet(path) if path.exists() else pd.DataFrame()
 
     def scores(self, dataset: str, split: str) -> pd.DataFrame:
+        """The summary, indexed by level, metric and method."""
         return (
             self.table(dataset, split, "summary")
             .set_index(["level", "metric", "method"])
@@ -45,25 +47,32 @@ class Results:
         )
 
     def jobs_by_method(self, dataset: str, split: str) -> dict[str, list[dict[str, Any]]]:
+        """The logs and the model of each fold."""
         return {job[2]: job[3] for job in self.jobs if tuple(job[:2]) == (dataset, split)}
 
     def counts(self, dataset: str) -> list[dict[str, Any]]:
+        """What was left of a dataset after each filter."""
         return json.loads((self.folder / "datasets" / dataset / "counts.json").read_text())
 
     @cached_property
     def methods(self) -> list[str]:
+        """All methods of the run."""
         return list(dict.fromkeys(method for _, _, method in self.config.evaluations()))
 
     def title(self, method: str) -> str:
+        """A method's name for readers."""
         return METHODS[method].title if method in METHODS else method
 
     def colour(self, method: str) -> str:
+        """A method's colour in every figure."""
         return PALETTE[list(dict.fromkeys([*METHODS, *self.methods])).index(method) % len(PALETTE)]
 
     def style(self, method: str) -> dict[str, Any]:
+        """matplotlib's arguments for a method's line."""
         return {"color": self.colour(method), "label": self.title(method)}
 
     def name_cell(self, method: str) -> Cell:
+        """A table cell with a method's name and colour."""
         return Cell(self.title(method), colour=self.colour(method))
 
     @staticmethod
@@ -81,8 +90,8 @@ class Results:
         rows = {}
         for method, folds in self.jobs_by_method(dataset, split).items():
             training, calling = (
-                self.usage([log for fold in folds for log in fold[kind]])
-                for kind in ("training", "calling")
+                self.usage([log for fold in folds for log in fold[phase]])
+                for phase in ("training", "calling")
             )
             timed = calling.cpu_seconds.sum() > 0 and calling.gpu.isna().all()
             rows[method] = {

@@ -2,7 +2,11 @@
 
 import re
 import string
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import NamedTuple
+
+from famnet.support.errors import FamnetError
 
 MAX_LENGTH = 100_000  # HMMER's limit
 SHORTEST_GENE = 30  # anything shorter may be a peptide that happens to spell DNA
@@ -25,6 +29,7 @@ class Record(NamedTuple):
 
 
 def only_nucleotide_letters(sequence: str) -> bool:
+    """Whether a sequence could be read as DNA or RNA."""
     return not sequence.encode().translate(None, _NUCLEOTIDES)
 
 
@@ -42,6 +47,7 @@ def _letters(text: str, layout: bytes) -> bytes:
 
 
 def clean(name: str, text: str) -> Record:
+    """Remove layout and gaps, and check that a protein is left."""
     letters, note = text.encode().translate(_UPPER, LAYOUT + GAPS).rstrip(b"*"), ""
     if not letters.isalpha():
         letters = _letters(text, LAYOUT + GAPS).rstrip(b"*")
@@ -60,6 +66,35 @@ def clean(name: str, text: str) -> Record:
     if len(letters) > MAX_LENGTH:
         return Record(name, letters.decode(), False, f"over the limit of {MAX_LENGTH:,} residues")
     return Record(name, letters.decode(), True, note)
+
+
+class Cleaner:
+    """Cleans one input's entries. Input that is all DNA ends in an error."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.saw_dna, self.saw_protein = name, False, False
+
+    def __call__(self, name: str, text: str) -> Record:
+        record = clean(name, text)
+        if not self.saw_protein:
+            self.saw_dna |= record.note == IS_DNA
+            self.saw_protein = record.valid and not only_nucleotide_letters(record.sequence)
+        return record
+
+    def finish(self) -> None:
+        """Call this at the end of the input."""
+        if self.saw_dna and not self.saw_protein:
+            raise FamnetError(
+                f"{self.name} holds DNA or RNA, not proteins. Translate the genes, or find them "
+                "with a gene caller such as Prodigal, and give the proteins"
+            )
+
+
+def cleaned(entries: Iterable[tuple[str, str]], name: str) -> Iterator[Record]:
+    """Clean the (id, sequence) pairs of the input `name`."""
+    cleaner = Cleaner(name)
+    yield from starmap(cleaner, entries)
+    cleaner.finish()
 
 
 def aligned_row(text: str) -> str:

@@ -5,50 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-import numba
 import numpy as np
 
+from famnet.kernels import residues
 from famnet.sequences.alphabet import DECODE, ENCODE, LETTERS
 
 SYMBOLS = len(LETTERS)
 
 
-@numba.njit(nogil=True, cache=True)
-def _gather(codes: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    out = np.empty(offsets[-1], np.uint8)
-    for i in range(len(starts)):
-        source, target = codes[starts[i] :], out[offsets[i] : offsets[i + 1]]
-        for k in range(len(target)):
-            target[k] = source[k]
-    return out
-
-
-@numba.njit(nogil=True, cache=True)
-def _entropies(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    entropies, counts = np.zeros(len(offsets) - 1), np.empty(256, np.int32)
-    for i in range(len(entropies)):
-        counts[:] = 0
-        for code in codes[offsets[i] : offsets[i + 1]]:
-            counts[code] += 1
-        for count in counts[:SYMBOLS]:
-            if count:
-                share = count / (offsets[i + 1] - offsets[i])
-                entropies[i] -= share * np.log2(share)
-    return entropies
-
-
-@numba.njit(nogil=True, cache=True)
-def _hashes(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    hashes = np.empty(len(offsets) - 1, np.uint64)
-    for i in range(len(hashes)):
-        value = np.uint64(0xCBF29CE484222325)  # FNV-1a
-        for code in codes[offsets[i] : offsets[i + 1]]:
-            value = (value ^ np.uint64(code)) * np.uint64(0x100000001B3)
-        hashes[i] = value
-    return hashes
-
-
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each sequence starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
@@ -72,6 +38,7 @@ class Packed:
 
     @classmethod
     def join(cls, parts: list["Packed"]) -> Self:
+        """One after another."""
         lengths = np.concatenate([part.lengths for part in parts])
         return cls(np.concatenate([part.codes for part in parts]), offsets_of(lengths))
 
@@ -83,16 +50,19 @@ class Packed:
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        """The residues in each sequence."""
         return np.diff(self.offsets)
 
     def entropies(self) -> np.ndarray:
-        """Of each sequence's composition, in bits."""
-        return _entropies(self.codes, self.offsets)
+        """The entropy of each sequence's composition, in bits."""
+        return residues.entropies(self.codes, self.offsets)
 
     def hashes(self) -> np.ndarray:
-        return _hashes(self.codes, self.offsets)
+        """Equal sequences have equal hashes."""
+        return residues.hashes(self.codes, self.offsets)
 
     def text(self, row: int) -> str:
+        """One sequence as letters."""
         return self[row].tobytes().translate(DECODE).decode()
 
     def backward(self) -> "Packed":
@@ -113,9 +83,11 @@ class Packed:
         return rows, np.arange(len(rows)) - offsets_of(counts)[rows]
 
     def heads(self, length: int) -> "Packed":
+        """The first `length` residues of each sequence."""
         return self.cut(np.arange(len(self)), 0, length)
 
     def take(self, rows: np.ndarray) -> "Packed":
+        """The sequences of `rows`, in that order."""
         return self.cut(rows, 0, self.lengths[rows])
 
     def cut(self, rows: np.ndarray, start: np.ndarray | int, stop: np.ndarray | int) -> "Packed":
@@ -123,4 +95,6 @@ class Packed:
         stop = np.clip(stop, 0, self.lengths[rows])
         start = np.clip(start, 0, stop)
         offsets = offsets_of(stop - start)
-        return Packed(_gather(self.codes, self.offsets[:-1][rows] + start, offsets), offsets)
+        return Packed(
+            residues.gather(self.codes, self.offsets[:-1][rows] + start, offsets), offsets
+        )

@@ -43,6 +43,7 @@ def cropped(
 
 
 def shuffled(sequences: Packed, rng: np.random.Generator) -> Packed:
+    """Each sequence with its residues in random order."""
     owners = np.repeat(np.arange(len(sequences)), sequences.lengths)
     order = np.argsort(owners + rng.random(len(owners)))
     return Packed(sequences.codes[order], sequences.offsets)

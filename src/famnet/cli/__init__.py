@@ -1,0 +1,50 @@
+"""The `famnet` command. Each subcommand imports what it needs, and only calls the library."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+
+from famnet import __version__
+from famnet.cli import demo, info, motifs, predict, train, workflow
+from famnet.support.errors import FamnetError
+from famnet.support.startup import collect_rarely
+
+
+def parser() -> argparse.ArgumentParser:
+    """The parser of all subcommands. Each sets `run`."""
+    top = argparse.ArgumentParser(prog="famnet", description="Assign proteins to families.")
+    top.add_argument("--version", action="version", version=f"famnet {__version__}")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for module in train, predict, motifs, info, demo, workflow:
+        name, _, summary = str(module.__doc__).removeprefix("`famnet ").partition("`: ")
+        command = commands.add_parser(name, help=summary.rstrip("."))
+        command.set_defaults(run=module.run)
+        module.add_arguments(command.add_argument)
+    return top
+
+
+def main() -> int:
+    """Run the command, and return its exit status."""
+    if sys.argv[1:2] == ["workflow"]:  # the arguments are Snakemake's
+        workflow.run(sys.argv[2:])
+    args = parser().parse_args()
+    collect_rarely()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    log = logging.getLogger("famnet")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (FamnetError, OSError) as error:
+        print(f"famnet: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,144 @@
+"""Label tables, as editors and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import pandas as pd
+
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath
+from famnet.support.text import open_text
+
+COLUMNS = ["id", "family", "group", "description"]
+SEPARATORS = "\t", ";", ",", " "
+HEAD = 50  # lines in which the header is looked for
+Rows = list[tuple[int, list[str]]]  # line number and cells
+
+
+class Layout(NamedTuple):
+    separator: str
+    places: dict[str, int]
+    width: int
+    first_line: int
+
+
+def _rows(lines: list[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Rows:
+    """The rows that hold anything. A quoted cell may span lines."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
+    rows, start = [], 1
+    for cells in reader:
+        if any(cells := [cell.strip() for cell in cells]):
+            rows.append((start, cells))
+        start = reader.line_num + 1
+    return rows
+
+
+def _swallowing(rows: Rows, separator: str, ids: Container[str]) -> int | None:
+    """The line of a quote that was never closed, and so took in other proteins' rows."""
+    for line, cells in rows:
+        later_lines = (text for cell in cells for text in cell.split("\n")[1:])
+        if any(_id(piece) in ids for text in later_lines for piece in text.split(separator)):
+            return line
+    return None
+
+
+def _header(cells: list[str], columns: list[str]) -> dict[str, int] | None:
+    names = [re.sub(r"^#\s*", "", cell).lower() for cell in cells]
+    if "id" not in names or "family" not in names:
+        return None
+    if repeated := [name for name in columns if names.count(name) > 1]:
+        raise FamnetError(f"the labels have two columns named {repeated[0]}")
+    return {name: names.index(name) for name in columns if name in names}
+
+
+def _id(cell: str) -> str:
+    """As in a FASTA header, the id is the first word."""
+    return cell.removeprefix(">").strip().partition(" ")[0]
+
+
+def _layout(
+    lines: list[str], ids: Container[str], path: StrPath, columns: list[str], header_needed: bool
+) -> Layout:
+    for separator in SEPARATORS:
+        for line, cells in _rows(lines[:HEAD], separator):
+            places = _header(cells, columns)
+            if places and (len(places) == len(columns) or not header_needed):
+                return Layout(separator, places, len(cells), line + 1)
+    if header_needed:
+        raise FamnetError(f"{path} has no header with the columns {', '.join(columns)}")
+    for separator in SEPARATORS:
+        rows = [(line, cells) for line, cells in _rows(lines, separator) if len(cells) > 1]
+        if known := [(line, cells) for line, cells in rows if _id(cells[0]) in ids]:
+            if any(any(cells[2:]) for _, cells in known):
+                raise FamnetError(
+                    f"{path} has more than two columns, but no header that says which is which; "
+                    "name them id and family, and optionally group and description"
+                )
+            above = [line for line, cells in rows if line < known[0][0] and cells[1]]
+            return Layout(separator, {"id": 0, "family": 1}, 2, (above or known[0])[0])
+    raise FamnetError(
+        f"{path} has no header with the columns id and family, and its first column holds no id "
+        "from the FASTA file"
+    )
+
+
+def _labels(
+    lines: list[str], ids: Container[str], path: StrPath, layout: Layout
+) -> Iterator[dict[str, str]]:
+    separator, places, width, first_line = layout
+    rows = _rows(lines, separator)
+    if unclosed := _swallowing(rows, separator, ids):
+        if separator != "\t":
+            raise FamnetError(f"{path}, line {unclosed}: a quote is never closed")
+        rows = _rows(lines, separator, csv.QUOTE_NONE)  # in TSV it is often only a character
+    for line, cells in rows:
+        if line < first_line or _header(cells, list(places)):
+            continue
+        if places.get("description") == width - 1:
+            cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
+        padded = cells + [""] * width
+        row = {name: " ".join(padded[place].split()) for name, place in places.items()}
+        # Accents may be typed joined or apart. An id stays as it is, to match its header.
+        row = {name: normalize("NFC", cell) for name, cell in row.items()} | {"id": _id(row["id"])}
+        if row["id"] in ids and any(cells[width:]) and separator != "\t":
+            raise FamnetError(
+                f"{path}, line {line}: more cells than columns; quote names with {separator!r}"
+            )
+        if row["id"] in ids and not row["family"] and padded[places["id"]] != row["id"]:
+            raise FamnetError(f"{path}, line {line}: no {separator!r} between id and family")
+        if row["id"] and row["family"]:
+            yield row
+
+
+def read_rows(
+    path: StrPath, ids: Container[str], columns: list[str], header_needed: bool = False
+) -> pd.DataFrame:
+    """The rows that have an id and a family, as text. A table with no header is known by `ids`."""
+    with open_text(path, errors="strict") as file:
+        lines = file.readlines()
+    try:
+        rows = _labels(lines, ids, path, _layout(lines, ids, path, columns, header_needed))
+        return pd.DataFrame(rows, columns=columns, dtype=str).fillna("")
+    except csv.Error as error:
+        raise FamnetError(
+            f"{path} is not a table of labels, or a quote is never closed: {error}"
+        ) from None
+
+
+def read_labels(path: StrPath, ids: Container[str]) -> pd.DataFrame:
+    """One row of COLUMNS for each labelled id."""
+    labels = read_rows(path, ids, COLUMNS)
+    refuse_two_labels(labels, str(path))
+    return labels.drop_duplicates("id")
+
+
+def refuse_two_labels(labels: pd.DataFrame, source: str) -> None:
+    """Raise an error if any id has two families."""
+    pairs = labels.drop_duplicates(["id", "family"])
+    if len(clashes := pairs.id[pairs.id.duplicated()].unique()):
+        first, second = pairs.family[pairs.id == clashes[0]][:2]
+        more = f" (as do {len(clashes) - 1:,} more ids)" if len(clashes) > 1 else ""
+        raise FamnetError(f"{source}: {clashes[0]} has two labels, {first} and {second}{more}")

@@ -1,0 +1,1 @@
+"""Profile HMMs: aligning a family, building its profile, and a library of them on disk."""

@@ -1,0 +1,64 @@
+"""Training from start to end in one process."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from famnet.datasets.dataset import Dataset
+from famnet.methods import method_named
+from famnet.model.stages import Stages
+from famnet.model.store import StoredModel
+from famnet.model.training_set import TrainingSet
+from famnet.sequences.fasta import read_fasta
+from famnet.sequences.packed import Packed
+from famnet.support.devices import pick_device
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath
+from famnet.support.progress import log
+from famnet.support.settings import checked
+from famnet.support.threads import usable_threads
+
+
+def read_background(path: StrPath | None, data: TrainingSet) -> Packed | None:
+    """Proteins of no family. Any that are also in the training data are left out."""
+    if path is None:
+        return None
+    given = Packed.of(record.sequence for record in read_fasta(path) if record.valid)
+    sequences = set(map(given.text, range(len(given))))
+    members = sequences.intersection(map(data.sequences.text, range(len(data.sequences))))
+    if members:
+        log.warning(f"Background proteins left out, as they are in the families: {len(members):,}")
+    if sequences == members:
+        raise FamnetError(f"{path} has no valid protein from outside the families")
+    return Packed.of(sorted(sequences - members))
+
+
+def _fetched(source: str) -> str:
+    from famnet.datasets.download import cached
+
+    return str(cached(source))
+
+
+def train_model(
+    dataset: Dataset,
+    method: str = "famnet",
+    values: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 0,
+    background: StrPath | None = None,
+    threads: int | None = None,
+    device: str = "auto",
+) -> StoredModel:
+    """Check the method's settings in `values`, and run all stages."""
+    method_class, threads = method_named(method), usable_threads(threads)
+    settings: Any = checked(method_class.Settings, values or {}, method)
+    method_class.require(settings)
+    if not 0 <= seed < 2**32:
+        raise FamnetError(f"seed must lie between 0 and {2**32 - 1}")
+    device = pick_device(device) if "network" in method_class.stages else "cpu"
+    data = TrainingSet.of(dataset, seed)
+    files = {
+        key: getattr(settings, key) or _fetched(source)
+        for key, source in method_class.downloads.items()
+    }
+    outsiders = read_background(background, data)
+    return Stages(data, method, settings, threads, device, files).model(outsiders)

@@ -1,1 +1,0 @@
-"""Profile HMMs: aligning families, building profiles, and scoring proteins against them."""

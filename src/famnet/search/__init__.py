@@ -1,0 +1,1 @@
+"""Searching proteins with profiles, or with DIAMOND."""

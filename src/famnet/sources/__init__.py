@@ -1,1 +1,0 @@
-"""Databases and users' files, each read into the same protein and family tables."""

@@ -1,1 +1,0 @@
-"""Ways to divide proteins between training and testing."""

@@ -1,0 +1,1 @@
+"""Errors, safe writing, tables, threads and outside programs."""

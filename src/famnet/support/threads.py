@@ -1,0 +1,45 @@
+"""Sharing work between threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from famnet.support.errors import FamnetError
+
+SMALLEST_CHUNK = 16
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def usable_threads(wanted: int | None = None) -> int:
+    """`wanted`, or all, but no more than the cores that this process may use."""
+    if wanted is not None and wanted < 1:
+        raise FamnetError(f"threads must be at least 1, not {wanted}")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(wanted or cores or 1, cores or 1)
+
+
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """A threaded map that reads only a little ahead, so memory does not grow with `items`."""
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def shares(count: int, size: int, threads: int) -> list[slice]:
+    """Equal chunks of at most `size`, as many as keep every thread busy to the end."""
+    chunks = threads * -(-count // (size * threads))
+    size = max(SMALLEST_CHUNK, -(-count // max(chunks, 1)))
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""What only Snakemake needs: its config, resources, jobs and locks."""

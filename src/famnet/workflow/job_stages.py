@@ -1,0 +1,79 @@
+"""The inputs of a training job, as the objects that training takes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from safetensors.numpy import load_file
+
+from famnet.datasets.dataset import Dataset
+from famnet.methods import method_named
+from famnet.methods.base import TrainingInput
+from famnet.model.stages import Stages
+from famnet.model.training_set import TrainingSet
+from famnet.sequences.packed import Packed
+from famnet.workflow.jobs import Job
+from famnet.workflow.partition import Partition
+
+MOST_MONITORED = 20_000
+
+
+def training_set(job: Job, partition: Partition) -> TrainingSet:
+    """The proteins that the job trains on."""
+    data = TrainingSet.of(Dataset.load(partition.folder, partition.trained), job.params.seed)
+    pa.default_memory_pool().release_unused()  # the text is no longer needed
+    return data
+
+
+def method_settings(job: Job) -> Any:
+    """The settings of the job's method."""
+    return method_named(job.params.method).Settings(**job.params.settings)
+
+
+def _files(job: Job) -> dict[str, str]:
+    return dict(
+        zip(method_named(job.params.method).downloads, job.input.get("files", []), strict=False)
+    )
+
+
+def _monitored(partition: Partition, data: TrainingSet) -> tuple[Packed, np.ndarray] | None:
+    """A sample of the test proteins, whose loss is followed while a holdout's network trains."""
+    proteins = partition.proteins(partition.tested)
+    proteins = proteins[proteins.family.isin(data.families.family)]
+    proteins = proteins.iloc[:: 1 + len(proteins) // MOST_MONITORED]
+    labels = pd.Index(data.families.family).get_indexer(proteins.family)
+    return (Packed.of(proteins.sequence), labels) if len(labels) else None
+
+
+def stages_of(job: Job, resume: Path | None = None) -> Stages:
+    """The stages of training, with the products of earlier jobs filled in."""
+    partition = Partition(job)
+    data, machine = training_set(job, partition), (job.threads, job.device)
+    stages = Stages(data, job.params.method, method_settings(job), *machine, _files(job), resume)
+    if job.input.profiles:
+        stages.profiles = pd.concat(map(pd.read_parquet, job.input.profiles))
+    if job.input.get("embeddings"):
+        stages.embeddings = np.load(job.input.embeddings[0], "r")[partition.trained]
+    if job.input.get("network"):
+        stages.arrays = load_file(job.input.network[0])
+    elif partition.part.startswith("holdout"):
+        stages.monitored = _monitored(partition, data)
+    return stages
+
+
+def task_pool(job: Job) -> TrainingInput:
+    """All proteins, for remote-homology tasks to pick from."""
+    dataset = Dataset.load(Path(job.input.proteins).parent)
+    proteins, parents = dataset.proteins, dataset.families.set_index("family").group
+    return TrainingInput(
+        Packed.of(proteins.sequence),
+        pd.factorize(proteins.family, sort=True)[0],
+        replace(method_settings(job), **_files(job)),
+        job.params.seed,
+        job.device,
+        embeddings=np.load(job.input.embeddings[0], "r") if job.input.embeddings else None,
+        groups=pd.factorize(proteins.family.map(parents).fillna(""))[0],
+    )
