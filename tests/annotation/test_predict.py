@@ -1,5 +1,9 @@
 """What `predict` says, through the Python API."""
 
+import os
+import subprocess
+import sys
+from io import BytesIO, StringIO
 from pathlib import Path
 
 import numpy as np
@@ -157,6 +161,12 @@ def test_paths_strings_and_records_are_all_input(model, three):
     [
         ("famnet", "missing.faa", {}, "cannot read missing.faa"),
         ("famnet", [3], {}, "cannot read proteins from a int"),
+        ("famnet", "proteome", {}, "no file 'proteome'"),
+        ("famnet", "my proteins 2", {}, "cannot read my proteins 2"),
+        ("famnet", None, {}, "NoneType"),
+        ("famnet", b"MKV", {}, "bytes"),
+        ("famnet", {"id": ["a"], "sequence": ["MKV"]}, {}, "list"),
+        ("famnet", pd.DataFrame({"a": ["MKV"]}), {}, "column named sequence"),
         ("famnet", "MKV", {"min_confidence": 50}, "between 0 and 1"),
         ("famnet", "MKV", {"threads": 0}, "at least 1"),
         ("phmm", "MKV", {"mode": "fast"}, "no mode fast; use thorough"),
@@ -178,3 +188,31 @@ def test_sample_names():
     assert sample_names(list(names)) == list(names.values())
     with pytest.raises(FamnetError, match="given twice"):
         sample_names(["a.faa", Path("a.faa").absolute()])
+
+
+def test_files_tables_and_pairs_keep_their_ids(model, three):
+    text, series = fasta(three), pd.Series(three)
+    for inputs in [
+        StringIO(text), BytesIO(text.encode()), text.splitlines(), series, list(three.items()),
+        series.to_frame("Seq"), pd.DataFrame({"ID": list(three), "sequence": series.values}),
+    ]:  # fmt: skip
+        table = model.predict(inputs)
+        assert (table.id.tolist(), table.family.tolist()) == (list(three), FAMILIES)
+    assert model.predict(("p1", three["trp"])).id.tolist() == ["p1"]
+    for missing in {"a": None}, pd.Series([np.nan]), [pd.NA]:
+        assert model.predict(missing).status.tolist() == ["invalid"]
+
+
+def test_threads_share_a_model_under_numbas_workqueue(model_folder):
+    code = f"""
+import famnet
+from concurrent.futures import ThreadPoolExecutor
+model = famnet.load({str(model_folder())!r})
+tables = list(ThreadPoolExecutor(4).map(model.predict, [{str(QUERIES)!r}] * 24))
+assert all(table.equals(tables[0]) for table in tables)
+"""
+    subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | {"NUMBA_THREADING_LAYER": "workqueue"},
+        check=True,
+    )

@@ -2,6 +2,7 @@
 
 import gzip
 
+import pandas as pd
 import pytest
 from conftest import FASTA, fasta
 
@@ -12,7 +13,7 @@ from famnet.model.profiles import build_profiles
 from famnet.model.training_set import TrainingSet
 
 SEQUENCES = {"007": "MKVLAAGIW", "NA": "MKVLSAGIW", "c": "WWPQDEEHH"}
-EXPECTED = [["007", "A, b", "MKVLAAGIW"], ["NA", "A, b", "MKVLSAGIW"], ["c", "None", "WWPQDEEHH"]]
+EXPECTED = [["007", "A, b", "MKVLAAGIW"], ["NA", "A, b", "MKVLSAGIW"], ["c", "Z", "WWPQDEEHH"]]
 
 
 def read(tmp_path, labels, sequences=SEQUENCES):
@@ -24,15 +25,15 @@ def read(tmp_path, labels, sequences=SEQUENCES):
 @pytest.mark.parametrize(
     "labels",
     [
-        "id\tfamily\n007\tA, b\nNA\tA, b\nc\tNone\n",
-        "007\tA, b\nNA\tA, b\nc\tNone",
-        "My labels\n\n007\tA, b\t\nNA\tA, b\t\n\nc\tNone\t\n",
-        'Family,ID\n"A, b",007\n"A, b",NA\nNone,c\n',
-        "\ufeffTitle;;\r\n;;\r\nID;Family;Note\r\n007;A, b ;x\r\n;;\r\n NA ;A, b;\r\nc;None;\r\n",
-        "sep=;\nid;family\n007;A, b\nid;family\nNA;A, b\nc;None\nc;None\n",
-        '#id\tfamily\tdescription\n>007 kinase\tA, b\t"5 prime\nNA\tA, b\t\nc\tNone\tx"\n',
-        'id,family,description\n007,"A, b","two\nlines"\nNA,"A, b",\nc,None,\n',
-        'id   family\n007  "A, b"\nNA   "A, b"\nc    None\n',
+        "id\tfamily\n007\tA, b\nNA\tA, b\nc\tZ\n",
+        "007\tA, b\nNA\tA, b\nc\tZ",
+        "My labels\n\n007\tA, b\t\nNA\tA, b\t\n\nc\tZ\t\n",
+        'Family,ID\n"A, b",007\n"A, b",NA\nZ,c\n',
+        "\ufeffTitle;;\r\n;;\r\nID;Family;Note\r\n007;A, b ;x\r\n;;\r\n NA ;A, b;\r\nc;Z;\r\n",
+        "sep=;\nid;family\n007;A, b\nid;family\nNA;A, b\nc;Z\nc;Z\n",
+        '#id\tfamily\tdescription\n>007 kinase\tA, b\t"5 prime\nNA\tA, b\t\nc\tZ\tx"\n',
+        'id,family,description\n007,"A, b","two\nlines"\nNA,"A, b",\nc,Z,\n',
+        'id   family\n007  "A, b"\nNA   "A, b"\nc    Z\n',
     ],
 )
 def test_labels_as_users_save_them(tmp_path, labels):
@@ -139,3 +140,89 @@ def test_a_folder_with_no_protein_is_refused(tmp_path, files, cause):
         (tmp_path / name).touch()
     with pytest.raises(FamnetError, match=cause):
         read_files(families=tmp_path)
+
+
+def families_of(dataset):
+    return dataset.proteins.groupby("family").size().to_dict()
+
+
+def some(demo, family, count=6):
+    return demo[demo.family == family][:count]
+
+
+@pytest.mark.parametrize("label", ["-", "NA", "nan", "N/A", "#N/A", "?", "None", "NULL", "unknown"])
+def test_a_missing_label_is_no_family(tmp_path, demo, caplog, label):
+    rows = pd.concat([some(demo, "TrpRS"), demo[::150].assign(family=label)]).drop_duplicates("id")
+    text = rows.assign(group="-")[["id", "family", "group"]].to_csv(sep="\t", index=False)
+    dataset = read(tmp_path, text, zip(rows.id, rows.sequence, strict=True))
+    assert families_of(dataset) == {"TrpRS": 6} and dataset.families.group.tolist() == [""]
+    assert f"Sequences with no label: {len(rows) - 6}" in caplog.text
+
+
+def test_relatives_that_are_labelled_na_are_a_family(demo):
+    rows = pd.concat([some(demo, "TrpRS"), some(demo, "SerRS", 20).assign(family="NA")])
+    assert families_of(read_files(rows)) == {"NA": 20, "TrpRS": 6}
+
+
+def test_spaces_in_names_and_between_columns(tmp_path):
+    header = "id family description\n"
+    with pytest.raises(FamnetError, match="line 2: the columns are ambiguous"):
+        read(tmp_path, header + "007 ABC transporter 1\nc ABC transporter 2\n")
+    aligned = read(tmp_path, header + "007  ABC one   binds ATP\nc    ABC two   a pore\n")
+    assert aligned.families.family.tolist() == ["ABC one", "ABC two"]
+    plain = read(tmp_path, header + "007 A binds ATP\nNA A binds ATP\nc B a pore\n")
+    assert plain.families.description.tolist() == ["binds ATP", "a pore"]
+
+
+@pytest.mark.parametrize(
+    "labels", ["007\t007\n007\tNA\nc\tc\n", "centroid,member\n007,007\n007,NA\nc,c\n"]
+)
+def test_a_cluster_table_has_the_family_first(tmp_path, labels):
+    assert families_of(read(tmp_path, labels)) == {"007": 2, "c": 1}
+
+
+def test_each_alignment_in_a_file_is_a_family(tmp_path):
+    stockholm = "# STOCKHOLM 1.0\n{}a/1-4 {}\nb/1-4 {}\n//\n".format
+    text = stockholm("#=GF ID  one\n#=GF DE  The first\n", "CC.H", "CCkH") + stockholm(
+        "", "WW-Y", "WWFY"
+    )
+    (tmp_path / "seeds.sto").write_text(text)
+    for source in tmp_path, tmp_path / "seeds.sto":
+        families = read_files(families=source).families
+        assert families[["family", "description"]].values.tolist() == [
+            ["one", "The first"],
+            ["seeds_2", ""],
+        ]
+
+
+@pytest.mark.parametrize("name", ["a.a3m", "a.a2m", "a.fa"])
+def test_a3m_is_an_alignment_without_its_structure_rows(tmp_path, name):
+    rows = {
+        "ss_pred": "CHHEC",
+        "ss_conf": "99899",
+        "q_consensus": "MKxLW",
+        "a": "MKVLW",
+        "b": "ppMKe-LWq",
+    }
+    (tmp_path / name).write_text("#a comment\n" + fasta(rows) + "\0" * name.endswith("3m"))
+    assert read_files(families=tmp_path).proteins.aligned.tolist() == ["--MK-VLW-", "PPMKE-LWQ"]
+
+
+def test_proteins_and_labels_in_several_files_or_in_memory(tmp_path, demo):
+    rows = pd.concat([some(demo, "TrpRS"), some(demo, "HisRS")])[["id", "family", "sequence"]]
+    pairs, table = list(zip(rows.id, rows.sequence, strict=True)), rows.set_index("id")
+    paths = [tmp_path / "a.faa", tmp_path / "b.faa"]
+    for path, part in zip(paths, (pairs[:5], pairs[5:]), strict=True):
+        path.write_text(fasta(part))
+    for given in [
+        (rows,), (paths, rows), (pairs, table.family), (table.sequence, table.family.to_dict()),
+        (dict(pairs), rows.family.tolist()), (fasta(pairs), list(table.family.items())),
+        (None, None, dict(list(rows.groupby("family")))),
+    ]:  # fmt: skip
+        assert (
+            read_files(*given).proteins.values.tolist()
+            == rows.sort_values(["family", "id"]).values.tolist()
+        )
+    for labels in 3, ["TrpRS"] * 11 + [None, None], rows[["id"]], {"a": [1]}:
+        with pytest.raises(FamnetError):
+            read_files(rows, labels)

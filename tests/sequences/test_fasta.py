@@ -3,12 +3,13 @@
 import bz2
 import gzip
 import lzma
+import tracemalloc
 from io import StringIO
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from conftest import biopython_records, fasta
+from conftest import QUERIES, biopython_records, fasta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -80,6 +81,11 @@ def test_files_as_users_save_them(tmp_path, change):
         (f"{PROTEIN}\n>a\nMKV\n", "no header"),
         (f"{PROTEIN[:10]} {PROTEIN[10:20]} {PROTEIN[20:]}\n>a\nMKV\n", "no header"),
         ("id,family\na,b\n", "not FASTA"),
+        ("<!DOCTYPE html>\n<html>\n>a\nMKV", "a web page"),
+        ("c1\tX\tCDS\t1\t90\t.\t+\t0\tproduct=3'->5' exonuclease\n", "GFF"),
+        ("BLASTP 2.12.0+\n\n>hit\nLength=3\n", "BLAST"),
+        ("id\tname\na\tx->y\nb\tz\n", "a table"),
+        ("Dear all,\n> so it was\nYes, it was; but (alas) no more!\n", "followed by other text"),
         ("@read\nACGT\n+\n>>>>\n", "FASTQ"),
         (">a\nMKV\n".encode("utf-16"), "UTF-16"),
         (gzip.compress(fasta({"a": PROTEIN * 50}).encode())[:-20], "cut short"),
@@ -102,11 +108,12 @@ def test_bad_files_are_refused_with_their_cause(tmp_path, content, cause):
         ("GA" * 40, "GA" * 40, True, ""),
         ("acgu" * 10, "ACGU" * 10, False, "DNA"),
         ("--*", "", False, "empty"),
+        ("Sequence unavailable", "", False, "no sequence"),
         ("MK$V", "MK$V", False, "'$'"),
         ("M" * 100_000, "M" * 100_000, True, ""),
         ("M" * 100_001, "M" * 100_001, False, "100,000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_cleaning(text, sequence, valid, note):
     record = clean("a", text)
@@ -126,7 +133,7 @@ def test_packed_sequences_cut_and_reverse_as_strings_do(texts, start, stop):
 
 
 oddities = st.sampled_from(
-    [*"*?$-.~ \t\r\n1#;>é\u00a0\x1c\x1a", "\n#", "*\n", "ACGT" * 9, "u", "//"]
+    [*"*?$-.~ \t\r\n1#;>é\u00a0\x1c\x1a", "\n#", "*\n", "ACGT" * 9, "u", "//", "NULL"]
 )
 bodies = st.lists(st.text("MKVLEacgtn", max_size=40) | oddities, max_size=6).map("".join)
 headers = st.text("ab| \tβ\u2003>", max_size=5)
@@ -157,3 +164,17 @@ def test_the_kernel_keeps_the_length_limit(tmp_path):
         (100_000, 100_000),
         (100_001, 0),
     ]
+
+
+@pytest.mark.parametrize("line_end", ["", "\n"])
+def test_only_the_start_of_a_huge_record_is_held(tmp_path, line_end):
+    (tmp_path / "a.faa").write_text(
+        fasta({"a": PROTEIN, "b": (PROTEIN + line_end) * 10**6, "c": PROTEIN})
+    )
+    next(reader.read_tables(QUERIES))  # compiles
+    tracemalloc.start()
+    rows = pa.concat_tables(read_tables(tmp_path / "a.faa")).to_pydict()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert rows["length"] == [60, 60_000_000, 60] and rows["sequence"] == [PROTEIN, "", PROTEIN]
+    assert "over the limit" in rows["note"][1] and peak < 10 * reader.LONGEST_ENTRY

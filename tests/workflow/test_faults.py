@@ -1,17 +1,19 @@
 """Jobs that are killed, disks that fill, and GPUs that are shared."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
-from conftest import FASTA, LABELS, TINY, fasta, snakemake, workflow_command
+from conftest import FASTA, LABELS, ROOT, TINY, fasta, snakemake, workflow_command
 from mirrors import cog_proteins, serving, write_cog
 
 from famnet.methods import METHODS
@@ -184,3 +186,39 @@ def test_only_a_dead_local_runs_locks_are_removed(tmp_path):
         os.close(job)
         mark_running(tmp_path, True).close()
         assert lock.exists() != local
+
+
+def test_a_mount_point_takes_a_model_and_a_read_only_package_and_home_predict(
+    on_a_small_disk, small_files, tmp_path
+):
+    shutil.copytree(ROOT / "src", tmp_path / "ro", ignore=shutil.ignore_patterns("__pycache__"))
+    done = on_a_small_disk(
+        'mkdir m && mount -t tmpfs none m && "$0" -m famnet train --fasta few.faa --labels few.tsv '
+        "--method phmm --out m >&2 && mount --bind -o ro ro ro && unset XDG_CACHE_HOME && "
+        'HOME=$PWD/ro PYTHONPATH=ro "$0" -m famnet predict m few.faa'
+    )
+    assert done.stdout.count("\tassigned\t") > 30, done.stderr
+
+
+def test_contents_decide_what_is_redone_under_an_interpreter_with_a_space(three, tmp_path):
+    (tmp_path / "my python").symlink_to(sys.prefix)
+    python = tmp_path / "my python" / Path(sys.executable).relative_to(sys.prefix)
+    (tmp_path / "a.tsv").write_text("trp\tA\nhis\tB\n")
+    config = {
+        "run": ["a"],
+        "datasets": {"a": {"source": "files", "fasta": "a.faa", "labels": "a.tsv"}},
+    }
+    command = [python, *workflow_command(tmp_path, config, "datasets")[1:]]
+
+    def rerun_with(sequences, date):
+        (tmp_path / "a.faa").write_text(fasta(sequences))
+        os.utime(tmp_path / "a.faa", (date, date))
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return "Nothing to be done" not in done.stderr + done.stdout
+
+    assert rerun_with(three, 2e6) and not rerun_with(three, time.time())
+    assert rerun_with(three | {"his": three["tyr"]}, 1e6)
+    assert three["tyr"] in set(
+        pd.read_parquet(tmp_path / "results/datasets/a/proteins.parquet").sequence
+    )

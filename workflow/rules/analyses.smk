@@ -18,6 +18,11 @@ def for_chosen_families(dataset, values):
     return {name: values[name] for name in CONFIG.dataset(dataset).motifs if values.get(name)}
 
 
+def meme_files(wildcards):
+    files = for_chosen_families(wildcards.dataset, CONFIG.motifs.meme).values()
+    return given(map(user_path, files))
+
+
 rule grid_point:
     """One size of network, scored on a tenth of the first training fold."""
     input:
@@ -51,7 +56,7 @@ rule motifs:
         prosite=lambda w: (
             downloads("prosite") if for_chosen_families(w.dataset, CONFIG.motifs.prosite) else []
         ),
-        meme=lambda w: map(user_path, for_chosen_families(w.dataset, CONFIG.motifs.meme).values()),
+        meme=meme_files,
     output:
         directory(MOTIFS),
     log:
@@ -68,5 +73,6 @@ rule motifs:
         active=CONFIG.motifs.active,
         seed=CONFIG.seed,
         code=code("motifs"),
+        contents=contents(meme_files),
     script:
         "../scripts/motifs.py"

@@ -18,11 +18,11 @@ def annotated_files(wildcards):
     files = []
     for pattern in map(user_path, annotate_setting("inputs")):
         files += [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
-    return list(dict.fromkeys(files))
+    return given(dict.fromkeys(files))
 
 
 def annotating_model(wildcards):
-    return user_path(annotate_setting("model"))
+    return given(user_path(annotate_setting("model")))
 
 
 rule deal_proteins:
@@ -38,6 +38,7 @@ rule deal_proteins:
         **needs(costs.STREAM),
     params:
         code=code("deal_proteins"),
+        contents=contents(annotated_files),
     script:
         "../scripts/deal_proteins.py"
 
@@ -58,6 +59,7 @@ rule annotate_shard:
     params:
         options=OPTIONS,
         code=code("annotate_shard"),
+        contents=contents(annotating_model),
     script:
         "../scripts/annotate_shard.py"
 
@@ -80,7 +82,10 @@ rule annotate:
         **needs(costs.MODEL),
     params:
         options=OPTIONS,
-        files=annotated_files,  # the shards are deleted, and cannot show that these have changed
+        # The shards are deleted, and cannot show that the files or the code have changed.
+        files=annotated_files,
+        annotating=code("annotate_shard"),
         code=code("annotate"),
+        contents=contents(annotating_model, annotated_files),
     script:
         "../scripts/annotate.py"

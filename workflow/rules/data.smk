@@ -38,7 +38,7 @@ def dataset_inputs(dataset):
         return list(tables(f"results/sources/{source}").values())
     files = users_files(dataset)
     if files["families"]:
-        return list(family_files(files["families"]).values())
+        return list(map(str, family_files(files["families"]).values()))
     return [files["fasta"], files["labels"]]
 
 
@@ -112,7 +112,7 @@ rule read_benchmark:
 rule filter_dataset:
     """Keep proteins by length, then families by size."""
     input:
-        lambda w: dataset_inputs(w.dataset),
+        lambda w: given(dataset_inputs(w.dataset)),
     output:
         **tables("results/datasets/{dataset}"),
     log:
@@ -127,5 +127,6 @@ rule filter_dataset:
         min_family_size=lambda w: CONFIG.dataset(w.dataset).min_family_size,
         max_trained_length=lambda w: CONFIG.dataset(w.dataset).max_trained_length,
         code=code("filter_dataset"),
+        contents=contents(lambda w: dataset_inputs(w.dataset)),
     script:
         "../scripts/filter_dataset.py"

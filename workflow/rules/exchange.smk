@@ -15,9 +15,13 @@ def given_predictions(wildcards, split, fold):
     return user_path(external.path(dataset=wildcards.dataset, split=split, fold=fold))
 
 
+def given_fold(wildcards):
+    return given(given_predictions(wildcards, *wildcards.part.split("/")))
+
+
 def given_task_scores(wildcards):
     pattern = given_predictions(wildcards, REMOTE, "{fold}")
-    return sorted(glob.glob("*".join(map(glob.escape, pattern.split("{fold}")))))
+    return given(sorted(glob.glob("*".join(map(glob.escape, pattern.split("{fold}"))))))
 
 
 rule export:
@@ -64,7 +68,7 @@ rule export_tasks:
 rule import_predictions:
     input:
         unpack(dataset_part),
-        given=lambda w: given_predictions(w, *w.part.split("/")),
+        given=given_fold,
     output:
         PREDICTIONS,
     log:
@@ -76,6 +80,7 @@ rule import_predictions:
     params:
         probability=lambda w: CONFIG.external(w.method).probability,
         code=code("import_predictions"),
+        contents=contents(given_fold),
     script:
         "../scripts/import_predictions.py"
 
@@ -95,5 +100,6 @@ rule import_tasks:
     params:
         pattern=lambda w: given_predictions(w, REMOTE, "{fold}"),
         code=code("import_tasks"),
+        contents=contents(given_task_scores),
     script:
         "../scripts/import_tasks.py"

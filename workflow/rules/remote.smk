@@ -36,6 +36,7 @@ rule tasks:
         **METHOD,
         most=lambda w: CONFIG.dataset(w.dataset).max_tasks.get(w.method),
         code=code("tasks"),
+        contents=contents(method_files),
     script:
         "../scripts/tasks.py"
 

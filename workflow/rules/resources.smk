@@ -1,13 +1,18 @@
 # What jobs ask for, and how much of this machine they may take.
 
+import shlex
+import sys
 from pathlib import Path
 
 import psutil
 
 from famnet.workflow.locks import mark_running
-from famnet.workflow.staleness import code_of
+from famnet.workflow.staleness import code_of, contents_of
 from famnet.support.devices import pick_device
 from famnet.support.threads import usable_threads
+
+# Snakemake puts the interpreter's path into shell commands without quotes.
+sys.executable = shlex.quote(sys.executable)
 
 ON_THIS_HOST = workflow.is_main_process and workflow.local_exec and workflow.nodes is None
 
@@ -68,5 +73,27 @@ def code(script):
     def checksum(wildcards):
         method = wildcards.get("method", PAPERS_NETWORK)
         return code_of(script, None if CONFIG.external(method) else CONFIG.method_class(method))
+
+    return checksum
+
+
+def is_users(path):
+    return not os.path.normpath(path).startswith("results/")
+
+
+def given(paths):
+    """Inputs whose dates are ignored if they are the user's. `contents` watches those."""
+    if isinstance(paths, str):
+        return ancient(paths) if is_users(paths) else paths
+    return list(map(given, paths))
+
+
+def contents(*inputs):
+    """A parameter that changes with what is in the user's files. It takes input functions."""
+
+    def checksum(wildcards):
+        found = [find(wildcards) for find in inputs]
+        paths = (path for one in found for path in ([one] if isinstance(one, str) else one))
+        return contents_of(filter(is_users, paths))
 
     return checksum

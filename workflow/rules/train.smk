@@ -44,7 +44,11 @@ def profile_shards(wildcards, pattern=PROFILES):
 def method_files(wildcards):
     settings = CONFIG.settings(wildcards.method)
     wanted = CONFIG.method_class(wildcards.method).downloads.items()
-    return [user_path(settings[key]) or downloads(source)[0] for key, source in wanted]
+    return given(user_path(settings[key]) or downloads(source)[0] for key, source in wanted)
+
+
+def background_file(wildcards):
+    return given(user_path(CONFIG.dataset(wildcards.dataset).background) or [])
 
 
 METHOD = {
@@ -114,6 +118,7 @@ rule network:
     params:
         **METHOD,
         code=code("network"),
+        contents=contents(method_files),
     script:
         "../scripts/network.py"
 
@@ -124,7 +129,7 @@ rule calibrate:
         unpack(dataset_part),
         profiles=lambda w: profile_shards(w),
         network=if_needed("network", NETWORK),
-        background=lambda w: user_path(CONFIG.dataset(w.dataset).background) or [],
+        background=background_file,
     output:
         directory(MODEL),
     log:
@@ -139,6 +144,7 @@ rule calibrate:
     params:
         **METHOD,
         code=code("calibrate"),
+        contents=contents(background_file),
     script:
         "../scripts/calibrate.py"
 

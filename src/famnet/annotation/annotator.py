@@ -71,9 +71,9 @@ class Annotator(Model):
         """Check the options of `predict`, and fill in their defaults."""
         if min_confidence is None:
             min_confidence = self.info["confidence"]["threshold"]
-        if not 0 <= min_confidence <= 1:
+        if not (isinstance(min_confidence, int | float) and 0 <= min_confidence <= 1):
             raise FamnetError(
-                f"the least confidence must lie between 0 and 1, not {min_confidence}"
+                f"the least confidence must lie between 0 and 1, not {min_confidence!r}"
             )
         if align and self.profiles is None:
             raise FamnetError(f"a {self.info['method']} model has no profiles to align to")
@@ -91,8 +91,9 @@ class Annotator(Model):
         """The table of `famnet predict`.
 
         Args:
-            inputs: A path, FASTA text, a sequence, a Biopython record, an iterable of any of
-                these, or a mapping from ids to sequences.
+            inputs: A path, an open file, FASTA text, a sequence, a Biopython record, an
+                (id, sequence) pair, or an iterable of any of these. Or a mapping or Series
+                from ids to sequences, or a DataFrame with the columns `id` and `sequence`.
             mode: `fast`, `balanced` or `thorough`; by default, the method's own.
             min_confidence: Below it a protein is `unknown`; by default 0.5.
             align: Give every call coordinates and coverage.

@@ -6,24 +6,29 @@ from famnet.annotation.annotator import Annotator
 from famnet.datasets.user_files import read_files
 from famnet.model.store import StoredModel, check_target
 from famnet.model.training import train_model
-from famnet.support.files import StrPath, check_writable
+from famnet.support.files import StrPath
 from famnet.support.progress import log
 
 
 def load(folder: StrPath, device: str = "auto") -> Annotator:
-    """Open a model directory. `device` is `auto`, `cpu` or `cuda`."""
+    """Open a model.
+
+    Args:
+        folder: The model directory.
+        device: `auto`, `cpu` or `cuda`.
+    """
     return Annotator(StoredModel.load(folder), device)
 
 
 def train(
-    fasta: StrPath | None = None,
-    labels: StrPath | None = None,
+    fasta: Any = None,
+    labels: Any = None,
     *,
-    families: StrPath | None = None,
+    families: Any = None,
     out: StrPath,
     method: str = "famnet",
     seed: int = 0,
-    background: StrPath | None = None,
+    background: Any = None,
     force: bool = False,
     threads: int | None = None,
     device: str = "auto",
@@ -32,9 +37,12 @@ def train(
     """Train a model, save it in `out`, and return it.
 
     Args:
-        fasta: Proteins, with `labels`.
-        labels: A table with `id`, `family`, and optionally `group` and `description`.
-        families: In their place, a folder with one FASTA file or alignment per family.
+        fasta: Proteins, in any form that `predict` takes.
+        labels: A file or DataFrame with `id`, `family`, and optionally `group` and
+            `description`. Or a mapping, a Series or pairs from id to family, or a family for
+            each protein in order. If `fasta` is a DataFrame, it may hold the labels too.
+        families: In their place, a folder with one FASTA file or alignment per family, or a
+            mapping from each family's name to its proteins.
         out: The model directory.
         method: `famnet`, or another of docs/methods.md.
         seed: Of every random choice.
@@ -45,7 +53,6 @@ def train(
         settings: The method's, such as `epochs=10`.
     """
     check_target(out, force)
-    check_writable(out)
     dataset = read_files(fasta, labels, families)
     log.info(f"Read {len(dataset.proteins):,} proteins in {len(dataset.families):,} families")
     stored = train_model(

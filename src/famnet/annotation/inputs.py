@@ -3,25 +3,23 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from io import StringIO
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from famnet.sequences.cleaning import clean, cleaned, only_nucleotide_letters
-from famnet.sequences.fasta import parse_entries, read_fasta, read_tables
-from famnet.sequences.records import RECORDS, tables_of
+from famnet.sequences.fasta import read_tables
+from famnet.sequences.objects import split_inputs
+from famnet.sequences.records import RECORDS
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath, is_stream
 from famnet.support.threads import shares
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
-LONGEST_NAME = 64  # more letters than this, and nothing else, are residues
 TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
 SAMPLED = RECORDS.append(pa.field("sample", pa.large_string()))
 Source = tuple[str, Iterable[pa.Table]]  # a sample's name, and its RECORDS
@@ -56,57 +54,15 @@ def file_sources(paths: list[StrPath]) -> list[Source]:
     names = sample_names(paths)
     for path in paths:
         if path != "-" and not is_stream(Path(path)):
-            any(r.valid and not only_nucleotide_letters(r.sequence) for r in read_fasta(path))
+            next(read_tables(path), None)
     return [(name, read_tables(path)) for name, path in zip(names, paths, strict=True)]
 
 
-def _is_path(item: Any) -> bool:
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    if ">" in item or "\n" in item or (len(item) > LONGEST_NAME and item.isalpha()):
-        return False
-    return os.path.exists(item) or bool(re.search(r"[/\\]|\.[a-z]\w{0,4}$", item))  # noqa: PTH110
-
-
-def _entries(item: Any, number: int) -> Iterable[tuple[str, str]]:
-    if isinstance(item, str) and ">" in item:
-        file = StringIO(item.removeprefix("\ufeff"), newline=None)
-        return (entry[:2] for entry in parse_entries(file, "the text"))
-    if isinstance(item, str):
-        return [(str(number), item)]
-
-    from Bio.Seq import MutableSeq, Seq
-    from Bio.SeqRecord import SeqRecord
-
-    if isinstance(item, SeqRecord):
-        return [(item.id or "", str(item.seq or ""))]
-    if isinstance(item, Seq | MutableSeq):
-        return [(str(number), str(item))]
-    raise FamnetError(f"cannot read proteins from a {type(item).__name__}")
-
-
 def object_sources(inputs: Any) -> list[Source]:
-    """From a path, FASTA text, a sequence, a SeqRecord, many of these, or {id: sequence}."""
-    from Bio.Seq import MutableSeq, Seq
-    from Bio.SeqRecord import SeqRecord
-
-    if isinstance(inputs, Mapping):
-        records = (
-            clean(str(name), str(getattr(value, "seq", value))) for name, value in inputs.items()
-        )
-        return [("input", tables_of(records))]
-    single = isinstance(inputs, str | Seq | MutableSeq | SeqRecord)
-    given = inputs if isinstance(inputs, Iterable) and not single else [inputs]
-    items = [(_is_path(item), n, item) for n, item in enumerate(given, 1)]
-    files = iter(file_sources([item for is_path, _, item in items if is_path]))
-    sources: list[Source] = []
-    for is_path, run in groupby(items, lambda entry: entry[0]):
-        if is_path:
-            sources += [next(files) for _ in run]
-        else:
-            entries = [entry for _, number, item in run for entry in _entries(item, number)]
-            sources.append(("input", tables_of(cleaned(entries, "the input"))))
-    return sources
+    """From anything that `predict` takes in Python."""
+    parts = list(split_inputs(inputs))
+    files = iter(file_sources([part for part in parts if not isinstance(part, Iterator)]))
+    return [("input", part) if isinstance(part, Iterator) else next(files) for part in parts]
 
 
 def sampled(sources: Iterable[Source]) -> Iterator[pa.Table]:

@@ -3,13 +3,12 @@
 import argparse
 import logging
 import os
-import signal
 import sys
 
 from famnet import __version__
 from famnet.cli import demo, info, motifs, predict, train, workflow
 from famnet.support.errors import FamnetError
-from famnet.support.startup import collect_rarely
+from famnet.support.startup import collect_rarely, stop_on_sigterm
 
 
 def parser() -> argparse.ArgumentParser:
@@ -27,15 +26,14 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     """Run the command, and return its exit status."""
-    if sys.argv[1:2] == ["workflow"]:  # the arguments are Snakemake's
-        workflow.run(sys.argv[2:])
-    args = parser().parse_args()
+    stop_on_sigterm()
+    passed_on = sys.argv[1:2] == ["workflow"]  # its arguments are Snakemake's
+    args = parser().parse_args(["workflow", "--", *sys.argv[2:]] if passed_on else None)
     collect_rarely()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("famnet")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up
     try:
         args.run(args)
         sys.stdout.flush()

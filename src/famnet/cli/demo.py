@@ -1,12 +1,11 @@
 """`famnet demo`: run the demo in this folder."""
 
 import argparse
-import subprocess
 from pathlib import Path
 
 from famnet.cli.options import AddArgument
 from famnet.support.errors import FamnetError
-from famnet.workflow.launch import snakemake_command
+from famnet.workflow.launch import run_snakemake
 
 
 def add_arguments(add: AddArgument) -> None:
@@ -15,7 +14,7 @@ def add_arguments(add: AddArgument) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = ["--cores", "all", "--resources", "gpu=0", "--configfile", "famnet:config/demo.yaml"]
-    if subprocess.call(snakemake_command(["all", "annotate", *options, *args.configfile])):
+    if run_snakemake(["all", "annotate", *options, *args.configfile]):
         raise FamnetError("the demo failed; the messages above say where")
     print(f"Annotations: {Path('results/annotations/annotations.tsv').resolve()}")
     print(f"Report: {Path('results/report.html').resolve()}")

@@ -1,6 +1,7 @@
 """`famnet train`: train a model on your own families."""
 
 import argparse
+from pathlib import Path
 
 from famnet.cli.options import AddArgument, add_device, add_threads
 from famnet.support.errors import FamnetError
@@ -9,15 +10,31 @@ METHODS_HELP = "famnet (default), deepfam, phmm, kmer_lr, protvec_lr, convres, b
 
 
 def add_arguments(add: AddArgument) -> None:
-    add("--fasta", metavar="FILE", help="proteins, with --labels")
-    add("--labels", metavar="FILE", help="table: id, family, and optionally group and description")
-    add("--families", metavar="DIR", help="or a folder with a FASTA file or alignment per family")
+    several = {"nargs": "+", "action": "extend", "type": Path}
+    add("--fasta", metavar="FILE", help="proteins, with --labels", **several)
+    add(
+        "--labels",
+        metavar="FILE",
+        help="table: id, family, and optionally group and description",
+        **several,
+    )
+    add(
+        "--families",
+        metavar="DIR",
+        help="or a folder with a FASTA file or alignment per family",
+        **several,
+    )
     add("--out", metavar="DIR", required=True, help="the model directory to write")
     add("--method", default="famnet", help=METHODS_HELP)
     add("--epochs", metavar="N", type=int, help="famnet's default follows the data")
     add("--set", metavar="NAME=VALUE", action="append", default=[], help="a setting of the method")
     add("--seed", metavar="N", type=int, default=0, help="default: 0")
-    add("--background", metavar="FASTA", help="proteins that belong to none of the families")
+    add(
+        "--background",
+        metavar="FASTA",
+        help="proteins that belong to none of the families",
+        **several,
+    )
     add("--force", action="store_true", help="replace a model that is already in --out")
     add_threads(add)
     add_device(add)

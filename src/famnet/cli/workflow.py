@@ -1,16 +1,15 @@
 """`famnet workflow`: run the workflow here; takes Snakemake's arguments."""
 
 import argparse
-import os
 import sys
 
 from famnet.cli.options import AddArgument
-from famnet.workflow.launch import snakemake_command
+from famnet.workflow.launch import run_snakemake
 
 
 def add_arguments(add: AddArgument) -> None:
-    add("arguments", nargs=argparse.REMAINDER)
+    add("arguments", nargs="*")
 
 
-def run(arguments: list[str]) -> None:
-    os.execv(sys.executable, snakemake_command(arguments))
+def run(args: argparse.Namespace) -> None:
+    sys.exit(run_snakemake(args.arguments))

@@ -13,12 +13,12 @@ from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import platformdirs
 import requests
 import tenacity
 
 from famnet.datasets.releases import FILES
 from famnet.support.errors import FamnetError
+from famnet.support.files import cache_home
 from famnet.support.progress import log, progress
 
 ATTEMPTS = 6  # in a row without getting further
@@ -152,7 +152,7 @@ def download(url: str, target: Path, checksum: str | None = None, advice: str = 
 def cached(source: str) -> Path:
     """A source's one file, for `famnet train`: fetched once into the user's cache."""
     published = FILES[source]
-    target = platformdirs.user_cache_path("famnet") / published.file
+    target = cache_home() / "famnet" / published.file
     if not target.exists():
         advice = f"Put a copy at {target}, or name one in the method's settings"
         download(f"{published.upstream}/{published.file}", target, published.checksum, advice)

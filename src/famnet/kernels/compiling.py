@@ -1,6 +1,7 @@
 """Compiling with numba. This is the one module that uses numba's private names."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,18 @@ class _Cache(caching.FunctionCache):
         name = f"{source.stem}.{function.__name__}.{sys.implementation.cache_tag}"
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, fingerprint(source))
 
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):  # a full disk need not end the run
+            super().save_overload(*arguments)
+
 
 def kernel(function: Any = None, **options: Any) -> Any:
     """Compile a function on first use, without the GIL, and keep its machine code on disk."""
     if function is None:
         return partial(kernel, **options)
     compiled: Any = numba.njit(nogil=True, **options)(function)
-    compiled._cache = _Cache(function)
+    with suppress(RuntimeError):  # no folder can be written: each run then compiles afresh
+        compiled._cache = _Cache(function)
     return compiled
 
 

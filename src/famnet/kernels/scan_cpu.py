@@ -5,7 +5,9 @@ table row to each of them and completes one window. A filter that is wider than 
 allow is scanned in parts, which hand their sums on through memory.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import numba
@@ -18,6 +20,7 @@ from famnet.kernels.scan_tables import MOST_COST, STEP, in_bytes, in_int16, wide
 from famnet.kernels.simd import INT64, Vectors, aligned_zeros, int16_lanes, pointers
 
 SEGMENT = 1024  # windows per pass, so that int16 positions cannot wrap
+_POOL_LOCK = Lock()
 GROUP = 64  # sequences whose results stay in the cache while the filters pass over them
 
 
@@ -186,12 +189,14 @@ def _table_gradient(
                         out[first_row + k, symbol, first + f] = sums[f, k, symbol]
 
 
-def _threads() -> int:
-    """Make numba follow torch's thread count."""
-    threads = torch.get_num_threads()
-    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-    torch.set_num_threads(threads)  # starting numba's pool resets OpenMP, which torch shares
-    return threads
+@contextmanager
+def _numba_pool() -> Iterator[int]:
+    """Give numba as many threads as torch has. Its `workqueue` layer aborts on a second caller."""
+    with _POOL_LOCK:
+        threads = torch.get_num_threads()
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+        torch.set_num_threads(threads)  # starting numba's pool resets OpenMP, which torch shares
+        yield threads
 
 
 class Scanner:
@@ -224,8 +229,9 @@ class Scanner:
             _scan(tuple(self._table), batch, best.numpy(), where.numpy(), (0, count))
         else:
             cost = batch[1] + np.arange(count + 1) * self.gap
-            bounds = np.searchsorted(cost, np.linspace(0, cost[-1], _threads() + 1))
-            _scan_shares(tuple(self._table), batch, best.numpy(), where.numpy(), bounds)
+            with _numba_pool() as threads:
+                bounds = np.searchsorted(cost, np.linspace(0, cost[-1], threads + 1))
+                _scan_shares(tuple(self._table), batch, best.numpy(), where.numpy(), bounds)
         return best, where
 
     def gradient(
@@ -237,6 +243,6 @@ class Scanner:
     ) -> torch.Tensor:
         """The table's gradient, given the windows that `scan` located."""
         out, batch = torch.empty(self.shape), self._batch(codes, offsets)
-        _threads()
-        _table_gradient(upstream.numpy(), where.numpy(), batch, self._table.banks, out.numpy())
+        with _numba_pool():
+            _table_gradient(upstream.numpy(), where.numpy(), batch, self._table.banks, out.numpy())
         return out

@@ -13,14 +13,22 @@ from zlib_ng.zlib_ng import crc32  # several times as fast as zlib's
 
 from famnet import __version__
 from famnet.support.errors import FamnetError
-from famnet.support.files import StrPath, staged
+from famnet.support.files import WORK_PREFIX, StrPath, check_writable, replace_files
 
 FORMAT = 1
 INFO = "model.json"
 FAMILIES = "families.json"
 PROFILES = "profiles.h3m"
 NETWORK = "network.safetensors"
-SNAKEMAKE_MARK = ".snakemake_timestamp"
+FILES = [INFO, FAMILIES, PROFILES, NETWORK]
+HARMLESS = {".snakemake_timestamp", ".DS_Store", "lost+found"}
+
+
+def _is_famnets(path: Path) -> bool:
+    try:
+        return {"format", "famnet"} <= json.loads(path.read_bytes()).keys()
+    except (OSError, ValueError, AttributeError):
+        return False
 
 
 def check_target(folder: StrPath, force: bool) -> None:
@@ -29,14 +37,16 @@ def check_target(folder: StrPath, force: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise FamnetError(f"{folder} is a file; a model needs a folder")
     if folder.resolve() == Path.cwd():
-        raise FamnetError("a model needs a folder of its own, not the current one")
-    names = {path.name for path in folder.glob("*")} - {SNAKEMAKE_MARK, ".DS_Store"}
-    if others := sorted(names - {INFO, FAMILIES, PROFILES, NETWORK}):
+        raise FamnetError("a model needs a folder to itself, not the current one")
+    names = {path.name for path in folder.glob("*") if not path.name.startswith(WORK_PREFIX)}
+    names -= HARMLESS
+    if others := sorted(names - set(FILES) if _is_famnets(folder / INFO) else names):
         raise FamnetError(
-            f"{folder} holds {others[0]}, which is no part of a model; use a new folder"
+            f"{folder} holds {others[0]}, which is no part of a famnet model; use a new folder"
         )
     if names and not force:
         raise FamnetError(f"{folder} already holds a model; use another folder, or --force")
+    check_writable(folder)
 
 
 def read_info(folder: StrPath) -> dict[str, Any]:
@@ -83,11 +93,8 @@ class StoredModel:
         checksums = {name: crc32(content) for name, content in contents.items()}
         info = {"format": FORMAT, "famnet": __version__, **self.info, "crc32": checksums}
         contents[INFO] = json.dumps(info, indent=1).encode()
-        with staged(folder) as new:
-            new.mkdir()
-            for name, content in contents.items():
-                (new / name).write_bytes(content)
-            check_target(folder, force)
+        check_target(folder, force)
+        replace_files(folder, contents, FILES)
 
     @classmethod
     def load(cls, folder: StrPath) -> "StoredModel":

@@ -4,31 +4,30 @@ from collections.abc import Mapping
 from typing import Any
 
 from famnet.datasets.dataset import Dataset
+from famnet.datasets.user_files import read_proteins
 from famnet.methods import method_named
 from famnet.model.stages import Stages
 from famnet.model.store import StoredModel
 from famnet.model.training_set import TrainingSet
-from famnet.sequences.fasta import read_fasta
 from famnet.sequences.packed import Packed
 from famnet.support.devices import pick_device
 from famnet.support.errors import FamnetError
-from famnet.support.files import StrPath
 from famnet.support.progress import log
 from famnet.support.settings import checked
 from famnet.support.threads import usable_threads
 
 
-def read_background(path: StrPath | None, data: TrainingSet) -> Packed | None:
+def read_background(proteins: Any, data: TrainingSet) -> Packed | None:
     """Proteins of no family. Any that are also in the training data are left out."""
-    if path is None:
+    if proteins is None:
         return None
-    given = Packed.of(record.sequence for record in read_fasta(path) if record.valid)
+    given = Packed.of(read_proteins(proteins).query("valid").sequence)
     sequences = set(map(given.text, range(len(given))))
     members = sequences.intersection(map(data.sequences.text, range(len(data.sequences))))
     if members:
         log.warning(f"Background proteins left out, as they are in the families: {len(members):,}")
     if sequences == members:
-        raise FamnetError(f"{path} has no valid protein from outside the families")
+        raise FamnetError("the background has no valid protein from outside the families")
     return Packed.of(sorted(sequences - members))
 
 
@@ -44,7 +43,7 @@ def train_model(
     values: Mapping[str, Any] | None = None,
     *,
     seed: int = 0,
-    background: StrPath | None = None,
+    background: Any = None,
     threads: int | None = None,
     device: str = "auto",
 ) -> StoredModel:

@@ -10,7 +10,13 @@ from famnet.support.errors import FamnetError
 
 MAX_LENGTH = 100_000  # HMMER's limit
 SHORTEST_GENE = 30  # anything shorter may be a peptide that happens to spell DNA
+NO_RESIDUE = "which is no residue"
 IS_DNA = "looks like DNA or RNA, not protein"
+
+# What databases and spreadsheets write where they have no sequence, once spaces are removed.
+PLACEHOLDERS = re.compile(
+    "(SEQUENCE)?(UN|NOT)AVAILABLE|NOSEQUENCE(AVAILABLE|FOUND)?|(SEQUENCE)?NOTFOUND|NULL|NONE|NAN|NA"
+)
 
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 LAYOUT = (string.whitespace + string.digits).encode()
@@ -60,7 +66,9 @@ def clean(name: str, text: str) -> Record:
         if not letters:
             return Record(name, "", False, "empty sequence")
         if stray := re.search("[^A-Z]", letters.decode()):
-            return Record(name, letters.decode(), False, f"holds {stray[0]!r}, which is no residue")
+            return Record(name, letters.decode(), False, f"holds {stray[0]!r}, {NO_RESIDUE}")
+    if PLACEHOLDERS.fullmatch(letters[:SHORTEST_GENE].decode()):
+        return Record(name, "", False, f"no sequence, only the words {' '.join(text.split())!r}")
     if _is_dna(letters):
         return Record(name, letters.decode(), False, IS_DNA)
     if len(letters) > MAX_LENGTH:
@@ -69,20 +77,27 @@ def clean(name: str, text: str) -> Record:
 
 
 class Cleaner:
-    """Cleans one input's entries. Input that is all DNA ends in an error."""
+    """Cleans one input's entries. Input that is all DNA, or all other text, ends in an error."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.saw_dna, self.saw_protein = name, False, False
+        self.name, self.saw_dna, self.saw_protein, self.prose = name, False, False, 0
 
     def __call__(self, name: str, text: str) -> Record:
         record = clean(name, text)
         if not self.saw_protein:
             self.saw_dna |= record.note == IS_DNA
+            self.prose += (
+                record.note.endswith(NO_RESIDUE) and len(re.findall("[^\\w\\s*?.~-]", text)) > 1
+            )
             self.saw_protein = record.valid and not only_nucleotide_letters(record.sequence)
         return record
 
     def finish(self) -> None:
         """Call this at the end of the input."""
+        if self.prose and not (self.saw_protein or self.saw_dna):
+            raise FamnetError(
+                f"{self.name} is not FASTA: its lines with > are followed by other text"
+            )
         if self.saw_dna and not self.saw_protein:
             raise FamnetError(
                 f"{self.name} holds DNA or RNA, not proteins. Translate the genes, or find them "

@@ -15,17 +15,21 @@ from famnet.sequences.cleaning import (
     LAYOUT,
     MAX_LENGTH,
     NUCLEOTIDE_CODES,
+    PLACEHOLDERS,
     SHORTEST_GENE,
     Cleaner,
     Record,
     cleaned,
 )
+from famnet.sequences.formats import FASTA, HEADER_START, format_of
 from famnet.sequences.records import RECORDS, TEXT, table_of, text_array
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
 from famnet.support.text import describe, open_text
 
 BLOCK = 1 << 18
+LONGEST_LINE = 1 << 20
+LONGEST_ENTRY = 1 << 23  # characters: far more than the longest protein takes, in any layout
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
 _RESIDUE_LINE = re.compile(r"[A-Za-z]{30}|(?:\b[A-Za-z]{10} ){2}[A-Za-z]{10}")
 
@@ -37,7 +41,8 @@ def _meaning(byte: bytes) -> int:
 
 
 _MEANINGS = np.array([_meaning(bytes([byte])) for byte in range(256)], np.uint8)
-_MAY_BE_DNA = f"^[{NUCLEOTIDE_CODES.decode()}]{{0,{SHORTEST_GENE}}}$"
+# A sequence whose first residues match this needs a closer look.
+_SUSPECT = f"^([{NUCLEOTIDE_CODES.decode()}]*|{PLACEHOLDERS.pattern})$"
 
 
 class Entry(NamedTuple):
@@ -48,48 +53,56 @@ class Entry(NamedTuple):
     description: str
 
 
-def _next_block(file: IO[str]) -> str:
-    """Whole lines."""
-    return file.read(BLOCK) + file.readline()
+def _blocks(file: IO[str]) -> Iterator[str]:
+    """Whole lines, unless a line is longer than a block."""
+    while block := file.read(BLOCK) + file.readline(LONGEST_LINE):
+        yield block
 
 
-def _skip_title(file: IO[str], name: str) -> str:
-    """Read up to the first header, and give the text from there on."""
-    text = _next_block(file)
-    title, mark, rest = _COMMENT.sub("", text).partition(">")
-    if "\0" in text:
-        raise FamnetError(f"{name} is not FASTA: it is binary or UTF-16; save it as UTF-8 text")
-    if title.lstrip().startswith("@"):
-        raise FamnetError(f"{name} looks like FASTQ; give protein sequences as FASTA")
+def _without_title(text: str, name: str) -> str:
+    """The text from its first header on, or an error that says what the file is."""
+    found, header = format_of(text), HEADER_START.search(text)
+    if found not in (FASTA, None):
+        raise FamnetError(f"{name} is not FASTA: it looks like {found}")
+    title = _COMMENT.sub("", text[: header.start()] if header else text)
     if _RESIDUE_LINE.search(title):
         raise FamnetError(f"{name} has a sequence with no header; put a line such as >name above")
-    if not mark and title.strip():
+    if not header and title.strip():
         raise FamnetError(f"{name} is not FASTA: no line starts with >")
-    return mark + rest
+    return text[header.start() :] if header else ""
 
 
-def _pieces(file: IO[str], name: str) -> Iterator[str]:
-    """The text in runs of whole entries, without its comments."""
-    unfinished = [_skip_title(file, name)]
-    while block := _next_block(file):
-        cut = block.rfind("\n>") + 1
-        if cut or block[0] == ">":
-            yield _uncommented("".join([*unfinished, block[:cut]]))
-            unfinished = []
-        unfinished.append(block[cut:])
-    yield _uncommented("".join(unfinished))
-
-
-def _uncommented(text: str) -> str:
-    commented = any(mark in text and f"\n{mark}" in text for mark in ";#")
-    return _COMMENT.sub("", text) if commented else text
+def _pieces(file: IO[str], name: str) -> Iterator["_Entries"]:
+    """The text in runs of whole entries. Of a huge entry, only the start is kept."""
+    blocks = _blocks(file)
+    last = _without_title(next(blocks, ""), name)
+    kept, size, dropped = [last], len(last), 0
+    for block in blocks:
+        start = (last[-1:] + block).find("\n>")
+        last, cut = block, max(block.rfind("\n>") + 1, start)
+        if size > LONGEST_ENTRY:
+            dropped += len(
+                (block if start < 0 else block[:start]).encode().translate(None, LAYOUT + GAPS)
+            )
+            if start >= 0:
+                yield _Entries("".join(kept), dropped)
+                kept, size, dropped = [block[start:]], len(block), 0
+        elif start >= 0:
+            yield _Entries("".join([*kept, block[:cut]]))
+            kept, size = [block[cut:]], len(block) - cut
+        else:
+            kept.append(block)
+            size += len(block)
+    yield _Entries("".join(kept), dropped)
 
 
 class _Entries:
-    """The entries of one piece of text."""
+    """The entries of one piece of text. The last one has `dropped` more residues than it shows."""
 
-    def __init__(self, piece: str) -> None:
-        self.data = piece.encode()
+    def __init__(self, piece: str, dropped: int = 0) -> None:
+        commented = any(mark in piece and f"\n{mark}" in piece for mark in ";#")
+        self.data = (_COMMENT.sub("", piece) if commented else piece).encode()
+        self.dropped = dropped
         text = np.frombuffer(self.data, np.uint8)
         letters, self.bounds, self.odd = split_entries(text, _MEANINGS)
         self.letters = text_array(letters, self.bounds[:, 2])
@@ -110,13 +123,16 @@ class _Entries:
         odd = (
             self.odd
             | (lengths > MAX_LENGTH)
-            | np.asarray(pc.match_substring_regex(heads, _MAY_BE_DNA))
+            | np.asarray(pc.match_substring_regex(heads, _SUSPECT))
         )
         table = pa.table([self.ids, lengths, pa.nulls(len(odd), TEXT), self.letters], RECORDS)
         cleaner.saw_protein |= not odd.all()
         if not len(rows := np.flatnonzero(odd)):
             return table
         others = table_of([cleaner(self.ids[row].as_py(), self.body(row)) for row in rows.tolist()])
+        if self.dropped:
+            extra = np.r_[np.zeros(len(rows) - 1, int), self.dropped]
+            others = others.set_column(1, "length", pc.add(others["length"], extra))
         order = np.arange(len(table))
         order[rows] = len(table) + np.arange(len(rows))
         return pa.concat_tables([table, others]).take(order)
@@ -124,7 +140,7 @@ class _Entries:
 
 def parse_entries(file: IO[str], name: str) -> Iterator[Entry]:
     """The entries of an open file, which errors call `name`."""
-    for entries in map(_Entries, _pieces(file, name)):
+    for entries in _pieces(file, name):
         bodies = map(entries.body, range(len(entries.ids)))
         yield from map(Entry, entries.ids.tolist(), bodies, entries.descriptions.tolist())
 
@@ -140,12 +156,22 @@ def read_fasta(path: StrPath) -> Iterator[Record]:
     return cleaned((entry[:2] for entry in read_entries(path)), describe(path))
 
 
-def read_tables(path: StrPath) -> Iterator[pa.Table]:
-    """A file's cleaned records, as tables with the schema RECORDS."""
-    cleaner = Cleaner(describe(path))
-    with open_text(path) as file:
-        yield from (_Entries(piece).records(cleaner) for piece in _pieces(file, describe(path)))
+def parse_tables(file: IO[str], name: str) -> Iterator[pa.Table]:
+    """An open file's cleaned records, as tables with the schema RECORDS."""
+    cleaner, waiting = Cleaner(name), []
+    for piece in _pieces(file, name):
+        waiting.append(piece.records(cleaner))
+        if cleaner.saw_protein:  # until then the input may be refused, and must give no row
+            yield from waiting
+            waiting = []
     cleaner.finish()
+    yield from waiting
+
+
+def read_tables(path: StrPath) -> Iterator[pa.Table]:
+    """`parse_tables` for a path."""
+    with open_text(path) as file:
+        yield from parse_tables(file, describe(path))
 
 
 def fasta_lines(entries: Iterable[tuple[object, str]]) -> Iterator[str]:

@@ -1,20 +1,23 @@
 """Writing tables for people: TSV, CSV or Parquet, by the file's suffix."""
 
 import csv
-import sys
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.csv import WriteOptions, write_csv
 
-from famnet.support.files import StrPath, staged
+from famnet.support.errors import FamnetError
+from famnet.support.files import StrPath, is_stream, open_output
 
 Table: TypeAlias = pd.DataFrame | pa.Table
+TABLE_SUFFIXES = "tsv", "tab", "txt", "csv", "parquet"
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -54,10 +57,9 @@ def _write_text(chunks: Iterable[Table], file: IO[bytes], separator: str) -> Non
             file.write(
                 _quoted(zip(*(c.to_pylist() for c in cells.columns), strict=True), separator)
             )
-    file.flush()
 
 
-def _write_parquet(chunks: Iterable[Table], path: Path) -> None:
+def _write_parquet(chunks: Iterable[Table], file: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     tables = (
@@ -67,23 +69,49 @@ def _write_parquet(chunks: Iterable[Table], path: Path) -> None:
         for chunk in chunks
     )
     first = next(tables)
-    with pq.ParquetWriter(path, first.schema) as writer:
+    with pq.ParquetWriter(file, first.schema) as writer:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table)
 
 
-def write_table(chunks: Iterable[Table], target: StrPath | None) -> None:
-    """Write one or more chunks to a file, whole or not at all, or to standard output."""
+def output_suffixes(target: StrPath | None) -> tuple[str, str]:
+    """A file's suffix and its compression, in lower case and without dots. Each may be empty."""
+    if target is None or is_stream(Path(target)):
+        return "", ""
+    match = re.search(r"(?:\.([a-z]\w*))??(?:\.(gz|bz2|xz|zst))?$", Path(target).name.lower())
+    assert match
+    return match[1] or "", match[2] or ""
+
+
+def check_suffix(target: StrPath, allowed: Sequence[str]) -> None:
+    """Refuse a name that promises another format than the one that would be written."""
+    suffix, compression = output_suffixes(target)
+    if suffix not in ("", "out", "tmp", *allowed) or (suffix == "parquet" and compression):
+        wrong = ".".join(filter(None, [suffix, compression]))
+        choices = ", ".join(f".{name}" for name in allowed)
+        raise FamnetError(f"cannot write {target} as .{wrong}; end its name in one of {choices}")
+
+
+@contextmanager
+def open_compressing(target: StrPath | None) -> Iterator[IO[bytes]]:
+    """`open_output`, with the compression that the file's name asks for."""
     from xopen import xopen
 
-    if target is None or target in ("-", "/dev/stdout"):
-        _write_text(chunks, sys.stdout.buffer, "\t")
-        return
-    suffixes = [suffix.lower() for suffix in Path(target).suffixes[-2:]]
-    with staged(target) as path:
-        if suffixes[-1:] == [".parquet"]:
-            _write_parquet(chunks, path)
+    compression: Any = output_suffixes(target)[1]
+    with open_output(target) as file:
+        if compression:
+            with xopen(file, "wb", threads=0, format=compression) as compressed:
+                yield compressed
         else:
-            with xopen(path, "wb", threads=0) as file:
-                _write_text(chunks, file, "," if ".csv" in suffixes else "\t")
+            yield file
+
+
+def write_table(chunks: Iterable[Table], target: StrPath | None, form: str | None = None) -> None:
+    """Write one or more chunks as `form`: tsv, csv or parquet. By default the suffix decides."""
+    form = form or output_suffixes(target)[0]
+    with open_compressing(target) as file:
+        if form == "parquet":
+            _write_parquet(chunks, file)
+        else:
+            _write_text(chunks, file, "," if form == "csv" else "\t")

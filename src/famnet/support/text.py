@@ -12,24 +12,33 @@ from famnet.support.files import StrPath
 
 def describe(path: StrPath) -> str:
     """An input's name for messages."""
-    return "standard input" if path == "-" else str(path)
+    return "standard input" if str(path) == "-" else str(path)
 
 
 @contextmanager
-def open_text(path: StrPath, encoding: str = "utf-8-sig", errors: str = "replace") -> Iterator[IO]:
-    """Open a file, or `-` for standard input. Faults in reading it are reported with its name."""
-    from xopen import xopen
-
+def reading(name: str) -> Iterator[None]:
+    """Turn a fault in reading an input into an error that names the input."""
     try:
-        with xopen(path, "rt", threads=0, encoding=encoding, errors=errors) as file:
-            yield file
+        yield
     except UnicodeError:
-        raise FamnetError(f"{describe(path)} is not UTF-8 text; save it as UTF-8") from None
+        raise FamnetError(f"{name} is not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
-        raise FamnetError(f"cannot read {describe(path)}: {error.strerror or error}") from None
+        raise FamnetError(f"cannot read {name}: {error.strerror or error}") from None
     except Exception as error:
-        # Each decompression library has its own class, named like the standard one.
+        # Each decompression library has a class for this, named like the standard one.
         broken = isinstance(error, EOFError | lzma.LZMAError | zlib.error)
         if broken or type(error).__name__ in ("error", "IsalError", "ZstdError"):
-            raise FamnetError(f"{describe(path)} is cut short or corrupt: {error}") from None
+            raise FamnetError(f"{name} is cut short or corrupt: {error}") from None
         raise
+
+
+@contextmanager
+def open_text(path: StrPath, errors: str = "replace") -> Iterator[IO]:
+    """Open a file, or `-` for standard input."""
+    from xopen import xopen
+
+    with (
+        reading(describe(path)),
+        xopen(path, "rt", threads=0, encoding="utf-8-sig", errors=errors) as file,
+    ):
+        yield file

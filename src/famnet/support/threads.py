@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 from famnet.support.errors import FamnetError
 
 SMALLEST_CHUNK = 16
@@ -15,8 +17,8 @@ Result = TypeVar("Result")
 
 def usable_threads(wanted: int | None = None) -> int:
     """`wanted`, or all, but no more than the cores that this process may use."""
-    if wanted is not None and wanted < 1:
-        raise FamnetError(f"threads must be at least 1, not {wanted}")
+    if wanted is not None and not (isinstance(wanted, int | np.integer) and wanted >= 1):
+        raise FamnetError(f"threads must be a whole number, at least 1, not {wanted!r}")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(wanted or cores or 1, cores or 1)
 
@@ -35,7 +37,7 @@ def ordered_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def shares(count: int, size: int, threads: int) -> list[slice]:

@@ -1,8 +1,11 @@
 """Starting Snakemake on the Snakefile that comes with famnet."""
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 
+from famnet.support.files import cache_home
 from famnet.support.shipped import expand_shipped, pipeline_folder
 
 
@@ -17,7 +20,22 @@ def _expanded(before: str, argument: str) -> str:
     return option + equals + expand_shipped(value)
 
 
-def snakemake_command(arguments: list[str]) -> list[str]:
-    """The command that runs the workflow with Snakemake's `arguments`."""
+def run_snakemake(arguments: list[str]) -> int:
+    """Run the workflow with Snakemake's `arguments`, and return its exit status."""
     given = map(_expanded, ["", *arguments], arguments)
-    return [sys.executable, "-m", "snakemake", "-s", str(pipeline_folder() / "Snakefile"), *given]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        str(pipeline_folder() / "Snakefile"),
+        *given,
+    ]
+    # Snakemake fails without a cache folder, and HOME may be read-only.
+    with subprocess.Popen(
+        command, env=os.environ | {"XDG_CACHE_HOME": str(cache_home())}
+    ) as process:
+        try:
+            return process.wait()
+        finally:
+            process.wait()  # after a signal, Snakemake cancels its jobs
