@@ -10,9 +10,8 @@ import pandas as pd
 from common import dataset, parser, proteins, run, seconds, show, write_fasta
 
 from famnet.hmm.align import find_muscle
-from famnet.hmm.build import ProfileSettings
+from famnet.hmm.build import ProfileSettings, build_profiles
 from famnet.hmm.library import Library
-from famnet.model.profiles import build_profiles
 from famnet.model.training_set import TrainingSet
 from famnet.sequences.packed import Packed
 from famnet.support.threads import ordered_map

@@ -67,11 +67,15 @@ methods:
     balance: 0.0           # 0 draws proteins evenly, 1 draws families evenly
   phmm:
     aligner: kalign        # or muscle, the paper's: MUSCLE 3.8 must be on the PATH
-    max_aligned: 1000      # members of a larger family are sampled; curated alignments stay whole
-  famnet:                  # all of the above, and one more
-    shortlist: 64          # families that `balanced` considers for a protein in doubt
+    max_aligned: 150       # a larger family gives a diverse sample; curated alignments stay whole
+    profile_rule: shared   # leaves out odd members and unshared ends; hmmbuild is the paper's
+    rank_by: bits          # or evalue, the paper's
+    screen: true           # false gives HMMER every pair
+  famnet:                  # the settings of deepfam and phmm mean the same here
+    shortlist: 4           # of the network's favourites, at most this many are aligned
     aligner: kalign
-    max_aligned: 1000
+    max_aligned: 150
+    profile_rule: shared
     encoding: blosum
     widths: [8, 12, 16, 20]
     filters: 512
@@ -79,7 +83,7 @@ methods:
     dropout: 0.2
     literal: false
     length: 1000
-    epochs: null
+    epochs: null           # here null stops at about 4 million examples
     batch_size: 256
     learning_rate: 0.002
     schedule: cosine
@@ -174,8 +178,12 @@ motifs:                 # its Fig. 4
   meme: {}              # a family's result file from MEME; without one, MEME runs if it is installed
 
 annotate:               # for the target `annotate`; as for `famnet predict`
-  model: null           # a model directory, such as results/models/cog-2024/famnet/final
-  inputs: []            # FASTA files; * is expanded
+  model: null           # a model directory, HMMs, or pfam, kofam or ncbifam to download
+  inputs: []            # files and folders; * is expanded
+  genes: null           # for DNA: genome, metagenome or cds
   mode: null            # fast, balanced or thorough; null is the method's default
   min_confidence: null  # null is 0.5
   align: false
+  thresholds: null      # for a library: KofamScan's ko_list
+  clans: null           # for a library: Pfam-A.hmm.dat
+  names: null           # a table of descriptions and groups

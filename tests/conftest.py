@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -126,3 +127,69 @@ def each(*methods):
     return pytest.mark.parametrize(
         "method", [pytest.param(m, marks=MARKS.get(m, [])) for m in methods]
     )
+
+
+needs_hmmer = pytest.mark.skipif(not shutil.which("hmmsearch"), reason="needs HMMER")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Prepared and downloaded libraries stay out of the user's folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+        for name in "XDG_CACHE_HOME", "XDG_DATA_HOME":
+            patch.setenv(name, str(tmp_path_factory.mktemp(name)))
+        yield
+
+
+@pytest.fixture(scope="session")
+def hmms(demo):
+    """Profiles of overlapping parts of the demo's families, with cut-offs. Do not change them."""
+    from famnet.hmm.align import align
+    from famnet.hmm.build import ProfileSettings, build_hmm
+
+    profiles, settings = [], ProfileSettings(profile_rule="hmmbuild")
+    for family in "TrpRS", "TyrRS", "HisRS", "SerRS", "ValRS", "IleRS":
+        rows = align(demo.sequence[demo.family == family][:12].tolist(), "kalign")
+        for part, (start, stop) in enumerate([(130, 160), (100, 260), (0, None)]):
+            hmm = build_hmm(
+                f"{family}_{part}",
+                [row[start:stop] for row in rows],
+                settings,
+                effective_number=2.0,
+            )
+            hmm.accession, hmm.description = f"PF{len(profiles):05}.1", f"Part {part} of {family}"
+            hmm.cutoffs.gathering = hmm.cutoffs.trusted = (
+                (22.0, 20.0) if part < 2 else (250.0, 30.0)
+            )
+            profiles.append(hmm)
+    return profiles
+
+
+def hmm_text(profiles, binary=False):
+    file = BytesIO()
+    for hmm in profiles:
+        hmm.write(file, binary=binary)
+    return file.getvalue()
+
+
+@pytest.fixture(scope="session")
+def targets(demo, queries):
+    """Members, fragments, repeats, low complexity, and the odd letters that HMMER takes."""
+    whole = list(queries.sequence) + list(demo.sequence[20::25])
+    odd = [
+        "M",
+        "Q" * 300,
+        "EK" * 200,
+        whole[0][:60] * 9,
+        whole[1].replace("C", "U").replace("D", "B") + "*",
+    ]
+    return {f"p{k}": text for k, text in enumerate(whole + [text[40:130] for text in whole] + odd)}
+
+
+def famnet_here(*arguments):
+    """Runs a command in this process, so that it needs no start-up and raises its errors."""
+    from famnet.cli import parser
+
+    args = parser().parse_args(list(map(str, arguments)))
+    args.run(args)

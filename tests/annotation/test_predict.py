@@ -19,7 +19,8 @@ from famnet.sequences.alphabet import BACKGROUND, RESIDUES
 EVERY_MODE = [("famnet", "balanced"), ("famnet", "fast"), ("famnet", "thorough")]
 EVERY_MODE += [("deepfam", "fast"), ("phmm", "thorough")]
 COLUMNS = "sample id length status family group description confidence evidence bits evalue"
-COLUMNS = [*COLUMNS.split(), "start", "end", "coverage", "also", "note"]
+COLUMNS = [*COLUMNS.split(), "start", "end", "coverage", "also", "note", "candidate"]
+COLUMNS += ["contig", "gene_start", "gene_end", "strand"]
 FAMILIES = ["TrpRS", "HisRS", "TyrRS"]
 
 

@@ -5,28 +5,23 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import FASTA, LABELS, fasta
+from conftest import FASTA, LABELS, famnet_here, fasta
 
 import famnet
-from famnet.cli import parser
 from famnet.support.errors import FamnetError
 
 
 @pytest.fixture
 def predict(model_folder, three, tmp_path, monkeypatch):
-    """Runs `famnet predict` in this process, in a folder that has a.faa."""
+    """Runs `famnet predict` in a folder that has a.faa."""
     monkeypatch.chdir(tmp_path)
     Path("a.faa").write_text(fasta(three))
-
-    def run(*options):
-        args = parser().parse_args(["predict", str(model_folder("phmm")), "a.faa", *options])
-        args.run(args)
-
-    return run
+    return partial(famnet_here, "predict", model_folder("phmm"), "a.faa")
 
 
 @pytest.mark.parametrize("option", ["-o", "--counts", "--summary"])

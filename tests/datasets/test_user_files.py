@@ -9,7 +9,7 @@ from conftest import FASTA, fasta
 from famnet import FamnetError
 from famnet.datasets.user_files import read_files
 from famnet.hmm.build import ProfileSettings
-from famnet.model.profiles import build_profiles
+from famnet.model.profiles import profile_table
 from famnet.model.training_set import TrainingSet
 
 SEQUENCES = {"007": "MKVLAAGIW", "NA": "MKVLSAGIW", "c": "WWPQDEEHH"}
@@ -122,7 +122,7 @@ def test_a_curated_alignment_is_kept(tmp_path, three):
     (tmp_path / "a.afa").write_text(fasta({"x": piece + "-" * 30, "y": "-" * 30 + piece}))
     (tmp_path / "b.fa").write_text(fasta({"u": piece, "v": piece}))
     data = TrainingSet.of(read_files(families=tmp_path), 0)
-    assert build_profiles(data, ProfileSettings(), 1)["columns"].tolist() == [70, 40]
+    assert profile_table(data, ProfileSettings(), 1)["columns"].tolist() == [[70], [40]]
 
 
 def test_a_protein_in_two_files_is_refused(tmp_path):

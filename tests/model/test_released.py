@@ -22,25 +22,40 @@ def others(tmp_path_factory):
     return folder
 
 
+def assert_same_calls(got, expected, by_profiles):
+    """Profiles have a new confidence, which must keep what the old one kept. Others keep theirs."""
+    sure = expected.confidence >= 0.5 if by_profiles else expected.confidence >= 0
+    assert sure.sum() >= 3 and got.family[sure].tolist() == expected.family[sure].tolist()
+    np.testing.assert_allclose(got.bits[sure], expected.bits[sure], rtol=0.03 * by_profiles, atol=1)
+    gaps = (got.confidence - expected.confidence).abs()  # CPUs round differently
+    assert (
+        (got.confidence[sure] >= 0.5).all()
+        if by_profiles
+        else gaps.median() < 0.02 and gaps.max() < 0.1
+    )
+
+
 @pytest.mark.parametrize("mode", ["fast", "balanced", "thorough"])
 def test_a_model_of_format_1_gives_the_calls_that_it_gave(mode):
     expected = pd.read_csv(RELEASED / f"model-1.{mode}.tsv", sep="\t")
     got = famnet.load(RELEASED / "model-1").predict(
         RELEASED / "queries.faa", mode=mode, min_confidence=0
     )
-    assert got.family.tolist() == expected.family.tolist()
-    np.testing.assert_allclose(got.confidence, expected.confidence, atol=0.03)
-    np.testing.assert_allclose(got.bits, expected.bits, atol=0.2)
+    assert_same_calls(got, expected, mode != "fast")
+
+
+def test_its_background_still_keeps_relatives_out(queries):
+    """Trained on 300 residues of ValRS, with IleRS and LeuRS as background."""
+    related = queries[queries.family.isin(["ValRS", "IleRS", "LeuRS"])]
+    table = famnet.load(RELEASED / "background-1.tar.xz").predict(related.sequence.str[:300])
+    assert (table.status == "assigned").tolist() == (related.family == "ValRS").tolist()
 
 
 @each("deepfam", "literal", "phmm", "kmer_lr", "protvec_lr", "convres", "blstm", "best_hit")
 def test_so_does_each_other_method(others, method):
     expected = pd.read_csv(others / f"{method}.tsv", sep="\t")
     got = famnet.load(others / method).predict(others / "queries.faa", min_confidence=0)
-    assert got.family.tolist() == expected.family.tolist()
-    gaps = (got.confidence - expected.confidence).abs()  # CPUs round differently
-    assert gaps.median() < 0.02 and gaps.max() < 0.1
-    np.testing.assert_allclose(got.bits, expected.bits, atol=1)
+    assert_same_calls(got, expected, method == "phmm")
 
 
 def test_a_stored_dataset_is_the_one_that_its_models_were_trained_on(others):

@@ -6,6 +6,8 @@ from functools import cache
 from famnet.datasets.user_files import family_files
 from famnet.datasets.releases import BENCHMARK, RELEASES, files_of
 
+MIRROR = CONFIG.mirror if "://" in str(CONFIG.mirror) else user_path(CONFIG.mirror)
+
 
 def tables(folder):
     names = {
@@ -63,7 +65,7 @@ rule download:
     resources:
         **needs(costs.SMALL),
     params:
-        mirror=user_path(CONFIG.mirror) if "://" not in str(CONFIG.mirror) else CONFIG.mirror,
+        mirror=MIRROR,
     script:
         "../scripts/download.py"
 

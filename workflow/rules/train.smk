@@ -11,9 +11,7 @@ def sharded(count):
 
 
 SHARDS = sharded(CONFIG.shards)
-PROFILES = (
-    "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}/{shard}-of-{shards}.parquet"
-)
+PROFILES = "results/stages/{dataset}/{part}/profiles/{aligner}-{max_aligned}-{profile_rule}/{shard}-of-{shards}.parquet"
 EMBEDDINGS = "results/stages/{dataset}/embeddings/{method}.npy"
 NETWORK = "results/stages/{dataset}/{part}/{method}/network.safetensors"
 MODEL = "results/models/{dataset}/{method}/{part}"
@@ -65,9 +63,9 @@ rule profiles:
     output:
         PROFILES,
     log:
-        "results/logs/profiles/{dataset}/{part}/{aligner}-{max_aligned}/{shard}-of-{shards}.log",
+        "results/logs/profiles/{dataset}/{part}/{aligner}-{max_aligned}-{profile_rule}/{shard}-of-{shards}.log",
     benchmark:
-        "results/benchmarks/profiles/{dataset}/{part}/{aligner}-{max_aligned}/{shard}-of-{shards}.tsv"
+        "results/benchmarks/profiles/{dataset}/{part}/{aligner}-{max_aligned}-{profile_rule}/{shard}-of-{shards}.tsv"
     threads: CONFIG.threads
     resources:
         **needs(costs.PROFILES, lambda w, proteins: costs.profile_minutes(proteins / int(w.shards))),

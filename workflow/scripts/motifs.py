@@ -2,9 +2,9 @@ from pathlib import Path
 
 from famnet.datasets.prosite import read_prosite, without_known
 from famnet.model.store import StoredModel
-from famnet.motifs.filters import Filters
 from famnet.motifs.findings import find_motifs, probed
 from famnet.report.motif_page import write_motifs
+from famnet.search.screen import Filters
 from famnet.support.devices import torch_threads
 from famnet.support.files import file_name
 from famnet.support.progress import log

@@ -11,15 +11,17 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from famnet.sequences.fasta import read_tables
+from famnet.sequences.any_format import genome_files, read_any, try_reading
+from famnet.sequences.genes import GENE_MODES
 from famnet.sequences.objects import split_inputs
 from famnet.sequences.records import RECORDS
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath, is_stream
-from famnet.support.threads import shares
+from famnet.support.threads import ordered_map, shares
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
+LARGEST_GENOME_BYTES = 100_000_000  # a larger file is streamed
 TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
 SAMPLED = RECORDS.append(pa.field("sample", pa.large_string()))
 Source = tuple[str, Iterable[pa.Table]]  # a sample's name, and its RECORDS
@@ -49,19 +51,50 @@ def sample_names(paths: list[StrPath]) -> list[str]:
     return [os.fsencode(name).decode(errors="backslashreplace") for name in names]
 
 
-def file_sources(paths: list[StrPath]) -> list[Source]:
-    """Each file is tried first, so that the 500th does not fail after an hour's work."""
-    names = sample_names(paths)
-    for path in paths:
-        if path != "-" and not is_stream(Path(path)):
-            next(read_tables(path), None)
-    return [(name, read_tables(path)) for name, path in zip(names, paths, strict=True)]
+def _read_whole(job: tuple[StrPath, str | None]) -> list[pa.Table]:
+    return list(read_any(*job))
 
 
-def object_sources(inputs: Any) -> list[Source]:
+def input_files(paths: Iterable[StrPath], genes: str | None) -> list[StrPath]:
+    """The paths, with each folder replaced by a file for each of its genomes."""
+    if genes not in (None, *GENE_MODES):
+        raise FamnetError(f"genes must be one of {', '.join(GENE_MODES)}, not {genes!r}")
+    return [
+        file
+        for path in paths
+        for file in (genome_files(Path(path), genes) if Path(path).is_dir() else [path])
+    ]
+
+
+def file_sources(paths: list[StrPath], genes: str | None = None, threads: int = 1) -> list[Source]:
+    """Each file is tried first, so that the 500th does not fail after an hour's work.
+
+    The sources must be read in order. Genomes that are slow to read are read side by side.
+    """
+    names, files = sample_names(paths), [p for p in paths if p != "-" and not is_stream(Path(p))]
+    slow = [
+        path
+        for path in files
+        if try_reading(path, genes) and Path(path).stat().st_size < LARGEST_GENOME_BYTES
+    ]
+    if len(slow) < 2 or threads < 2:
+        slow = []
+    # Processes, since Biopython's parser holds the GIL.
+    genomes = ordered_map(_read_whole, ((path, genes) for path in slow), threads, processes=True)
+
+    def tables(path: StrPath) -> Iterator[pa.Table]:
+        yield from next(genomes) if path in slow else read_any(path, genes, threads)
+
+    return [(name, tables(path)) for name, path in zip(names, paths, strict=True)]
+
+
+def object_sources(inputs: Any, genes: str | None, threads: int) -> list[Source]:
     """From anything that `predict` takes in Python."""
-    parts = list(split_inputs(inputs))
-    files = iter(file_sources([part for part in parts if not isinstance(part, Iterator)]))
+    input_files([], genes)
+    parts: list[Any] = []
+    for part in split_inputs(inputs, genes):
+        parts += [part] if isinstance(part, Iterator) else input_files([part], genes)
+    files = iter(file_sources([p for p in parts if not isinstance(p, Iterator)], genes, threads))
     return [("input", part) if isinstance(part, Iterator) else next(files) for part in parts]
 
 
@@ -80,7 +113,8 @@ def in_chunks(tables: Iterable[pa.Table], size: int, threads: int) -> Iterator[p
         if table is not None:
             waiting.append(table)
             rows, residues = rows + len(table), residues + (pc.sum(table["length"]).as_py() or 0)
-        if waiting and (table is None or max(rows, residues / TYPICAL_LENGTH) >= size * threads):
-            joined = pa.concat_tables(waiting)
-            yield from (joined[share] for share in shares(rows, size * 3 // 2, threads))
+        load = max(rows, residues // TYPICAL_LENGTH)
+        if rows and (table is None or load >= size * threads):
+            joined, most = pa.concat_tables(waiting), 1 + size * 3 // 2 * rows // load
+            yield from (joined[share] for share in shares(rows, most, threads))
             waiting, rows, residues = [], 0, 0

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from famnet.annotation.annotator import ANNOTATED, Annotator, Options
+from famnet.annotation.annotator import Annotator, Options
 from famnet.annotation.inputs import SAMPLED, Source, in_chunks, sampled
+from famnet.annotation.rows import ANNOTATED
 
 DEALT = 1024
 

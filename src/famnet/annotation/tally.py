@@ -5,7 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from famnet.annotation.annotator import STATUSES
+from famnet.annotation.rows import STATUSES
+
+NO_GROUP = "no group"
 
 
 class Tally:
@@ -13,7 +15,7 @@ class Tally:
         self.families, self._rows = families, {sample: row for row, sample in enumerate(samples)}
         self._found = np.zeros((len(samples), len(families)), np.int32)
         self._statuses = np.zeros((len(samples), len(STATUSES)), np.int64)
-        self._called = np.zeros(len(families), np.int64)
+        self._called = np.zeros_like(self._found)
 
     def add(self, table: pa.Table) -> None:
         """Count the rows of an annotated table."""
@@ -24,7 +26,8 @@ class Tally:
         np.add.at(self._statuses, (rows, statuses), 1)
         owners, families = pc.list_parent_indices(found).to_numpy(), found.flatten().to_numpy()
         np.add.at(self._found, (rows[owners], families), 1)
-        np.add.at(self._called, families[np.diff(owners, prepend=-1) > 0], 1)
+        first = np.diff(owners, prepend=-1) > 0
+        np.add.at(self._called, (rows[owners[first]], families[first]), 1)
 
     def counts(self) -> pd.DataFrame:
         """How many of each sample's proteins have each family, as their call or in `also`."""
@@ -37,9 +40,13 @@ class Tally:
         return pd.DataFrame(self._statuses, index=list(self._rows), columns=STATUSES)
 
     def groups(self) -> pd.DataFrame:
-        """Assigned proteins by their family's group; "" stands for no group."""
-        groups = self.families.assign(proteins=self._called).groupby("group", as_index=False)
-        return groups.agg({"group_description": "first", "proteins": "sum"})
+        """[sample, group]: each assigned protein counts once, in the group of its call."""
+        groups = self.families.group.replace("", NO_GROUP).to_numpy()
+        return pd.DataFrame(self._called.T, columns=list(self._rows)).groupby(groups).sum().T
+
+    def group_counts(self) -> pd.DataFrame:
+        """`groups`, with the samples as the first column."""
+        return self.groups().reset_index(names="sample", allow_duplicates=True)
 
     def __str__(self) -> str:
         totals = self.statuses().sum()

@@ -4,11 +4,29 @@ import argparse
 import logging
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 
 from famnet import __version__
-from famnet.cli import demo, info, motifs, predict, train, workflow
+from famnet.cli import (
+    demo,
+    explain,
+    get,
+    hmmscan,
+    hmmsearch,
+    info,
+    motifs,
+    predict,
+    train,
+    workflow,
+)
+from famnet.search.hmmer_text import banner
 from famnet.support.errors import FamnetError
 from famnet.support.startup import collect_rarely, stop_on_sigterm
+
+
+def _with_banner(program: str, usual: Callable[[], str]) -> str:
+    return f"{banner(program)}\n{usual()}"
 
 
 def parser() -> argparse.ArgumentParser:
@@ -16,9 +34,11 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="famnet", description="Assign proteins to families.")
     top.add_argument("--version", action="version", version=f"famnet {__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in train, predict, motifs, info, demo, workflow:
+    for module in get, predict, explain, train, info, motifs, hmmsearch, hmmscan, demo, workflow:
         name, _, summary = str(module.__doc__).removeprefix("`famnet ").partition("`: ")
         command = commands.add_parser(name, help=summary.rstrip("."))
+        if name.startswith("hmm"):  # pipelines read HMMER's version from the help
+            command.format_help = partial(_with_banner, name, command.format_help)  # type: ignore[method-assign]
         command.set_defaults(run=module.run)
         module.add_arguments(command.add_argument)
     return top

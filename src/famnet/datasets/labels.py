@@ -12,14 +12,12 @@ import numpy as np
 import pandas as pd
 
 from famnet.sequences.objects import ID_COLUMNS, find_column
+from famnet.support.delimited import HEADER_LINES, SEPARATORS, Rows, header_names, split_rows
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
 from famnet.support.text import open_text
 
 COLUMNS = ["id", "family", "group", "description"]
-SEPARATORS = "\t", ";", ",", " "
-HEAD = 50  # lines in which the header is looked for
-Rows = list[tuple[int, list[str]]]  # line number and cells
 
 
 class Layout(NamedTuple):
@@ -27,17 +25,6 @@ class Layout(NamedTuple):
     places: dict[str, int]
     width: int
     first_line: int
-
-
-def _rows(lines: list[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Rows:
-    """The rows that hold anything. A quoted cell may span lines."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
-    rows, start = [], 1
-    for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
-            rows.append((start, cells))
-        start = reader.line_num + 1
-    return rows
 
 
 def _swallowing(rows: Rows, separator: str, ids: Container[str]) -> int | None:
@@ -50,7 +37,7 @@ def _swallowing(rows: Rows, separator: str, ids: Container[str]) -> int | None:
 
 
 def _header(cells: list[str], columns: list[str]) -> dict[str, int] | None:
-    names = [re.sub(r"^#\s*", "", cell).lower() for cell in cells]
+    names = header_names(cells)
     if "id" not in names or "family" not in names:
         return None
     if repeated := [name for name in columns if names.count(name) > 1]:
@@ -67,14 +54,14 @@ def _layout(
     lines: list[str], ids: Container[str], path: StrPath, columns: list[str], header_needed: bool
 ) -> Layout:
     for separator in SEPARATORS:
-        for line, cells in _rows(lines[:HEAD], separator):
+        for line, cells in split_rows(lines[:HEADER_LINES], separator):
             places = _header(cells, columns)
             if places and (len(places) == len(columns) or not header_needed):
                 return Layout(separator, places, len(cells), line + 1)
     if header_needed:
         raise FamnetError(f"{path} has no header with the columns {', '.join(columns)}")
     for separator in SEPARATORS:
-        rows = [(line, cells) for line, cells in _rows(lines, separator) if len(cells) > 1]
+        rows = [(line, cells) for line, cells in split_rows(lines, separator) if len(cells) > 1]
         # Cluster tables, such as MMseqs2's, put the family first and name it after a member.
         found = [{_id(cells[k]) for _, cells in rows if _id(cells[k]) in ids} for k in (0, 1)]
         column = int(len(found[1]) > len(found[0]))
@@ -117,11 +104,11 @@ def _labels(
     lines: list[str], ids: Container[str], path: StrPath, layout: Layout
 ) -> Iterator[dict[str, str]]:
     separator, places, width, first_line = layout
-    rows = _rows(lines, separator)
+    rows = split_rows(lines, separator)
     if unclosed := _swallowing(rows, separator, ids):
         if separator != "\t":
             raise FamnetError(f"{path}, line {unclosed}: a quote is never closed")
-        rows = _rows(lines, separator, csv.QUOTE_NONE)  # in TSV it is often only a character
+        rows = split_rows(lines, separator, csv.QUOTE_NONE)  # in TSV it is often only a character
     if separator == " ":
         rows = _space_separated(lines, rows, path, layout)
     for line, cells in rows:

@@ -82,3 +82,43 @@ def upstream_of(source: str) -> str:
 def files_of(source: str) -> tuple[str, ...]:
     """The names of a source's files."""
     return RELEASES[source].files if source in RELEASES else (FILES[source].file,)
+
+
+class LibraryRelease(NamedTuple):
+    """A published HMM library. `version` is a file that names the release, if there is one."""
+
+    upstream: str
+    licence: str
+    profiles: str
+    thresholds: str | None = None
+    clans: str | None = None
+    checksums: str | None = None
+    version: str | None = None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The files that a search needs."""
+        return tuple(filter(None, [self.profiles, self.thresholds, self.clans]))
+
+
+LIBRARIES = {
+    "pfam": LibraryRelease(
+        "https://ftp.ebi.ac.uk/pub/databases/Pfam/current_release",
+        "CC0",
+        "Pfam-A.hmm.gz",
+        clans="Pfam-A.hmm.dat.gz",
+        checksums="md5_checksums",
+        version="Pfam.version.gz",
+    ),
+    "kofam": LibraryRelease(
+        "https://www.genome.jp/ftp/db/kofam",
+        "none stated: ask KEGG before you pass it on",
+        "profiles.tar.gz",
+        thresholds="ko_list.gz",
+    ),
+    "ncbifam": LibraryRelease(
+        "https://ftp.ncbi.nlm.nih.gov/hmm/current",
+        "CC BY-SA 4.0 for the TIGRFAMs in it; none stated for the rest",
+        "hmm_PGAP.LIB",
+    ),
+}

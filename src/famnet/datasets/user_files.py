@@ -14,8 +14,8 @@ from famnet.datasets.dataset import FAMILY_COLUMNS, Dataset, count
 from famnet.datasets.labels import read_labels, refuse_two_labels
 from famnet.datasets.missing_labels import is_missing, unlabelled
 from famnet.sequences.alignments import Alignment, read_alignments
+from famnet.sequences.any_format import read_any
 from famnet.sequences.cleaning import Record, aligned_row, cleaned
-from famnet.sequences.fasta import read_tables
 from famnet.sequences.objects import is_path, split_inputs
 from famnet.sequences.records import RECORDS
 from famnet.support.errors import FamnetError
@@ -87,7 +87,7 @@ def _name(source: Any, otherwise: str) -> str:
 def read_proteins(inputs: Any) -> pd.DataFrame:
     """Record's columns, for anything that `predict` takes."""
     parts = (
-        part if isinstance(part, Iterator) else read_tables(part) for part in split_inputs(inputs)
+        part if isinstance(part, Iterator) else read_any(part) for part in split_inputs(inputs)
     )
     records = pa.concat_tables([RECORDS.empty_table(), *chain.from_iterable(parts)]).to_pandas()
     return records.assign(valid=records.sequence != "", note=records.note.fillna(""))[

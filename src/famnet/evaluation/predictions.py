@@ -22,6 +22,6 @@ def predict(
     found = (calls.ranking() == truth) & (truth >= 0)
     return proteins[["id", "family"]].assign(
         predicted=pd.array(names[calls.matches["family"]], str),
-        confidence=model.calibrations[mode](calls),
+        confidence=model.confidence(calls, mode),
         rank=((found.argmax(1) + 1) * found.any(1)).astype(np.int8),
     )

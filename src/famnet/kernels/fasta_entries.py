@@ -15,7 +15,8 @@ def split_entries(text: np.ndarray, meanings: np.ndarray) -> tuple:
     """Find each entry's header, body and residues. `meanings` maps a byte to its letter.
 
     Returns the residues; bounds as [header's start, body's start, residues' start] for each
-    entry and for the end; and a mask of the entries that have inner stops or odd bytes.
+    entry and for the end; and masks of the entries that have inner stops or odd bytes, and of
+    those that end in a stop.
     A header may follow residues on their line, as when `cat` joins files with no last newline.
     """
     size, count, most = np.uint64(len(text)), 0, 1
@@ -23,6 +24,7 @@ def split_entries(text: np.ndarray, meanings: np.ndarray) -> tuple:
         most += byte == ord(">")
     letters = np.empty(size, np.uint8)
     bounds, odd = np.zeros((most, 3), np.int64), np.zeros(most, np.bool_)
+    stopped = np.zeros(most, np.bool_)
     at, end, one = np.uint64(0), np.uint64(0), np.uint64(1)  # unsigned indices are faster
     while at < size and text[at] != ord(">"):
         at += one
@@ -36,8 +38,8 @@ def split_entries(text: np.ndarray, meanings: np.ndarray) -> tuple:
             end += np.uint64(letter != IGNORED)
             seen, stops, at = seen | letter, stops + (letter == STOP), at + one
         while end > first and letters[end - one] == STOP:
-            end, stops = end - one, stops - 1
+            end, stops, stopped[count] = end - one, stops - 1, True
         odd[count] = seen >= ODD or stops > 0
         count += 1
     bounds[count, :2], bounds[count, 2] = size, end
-    return letters[:end], bounds[: count + 1], odd[:count]
+    return letters[:end], bounds[: count + 1], odd[:count], stopped[:count]

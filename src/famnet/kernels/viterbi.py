@@ -1,169 +1,212 @@
-"""The Viterbi score of a protein against a profile HMM: local, multi-hit, in bits.
+"""A protein's domains by the Viterbi algorithm: local, multi-hit, and traced back.
 
-Columns are striped across vector lanes (column = lane * stripes + stripe). Runs of deletions
-are the one dependency within a row: they are followed along each lane, then carried across
-lanes. Any cell can be entered afresh after the best hit so far, so all cells that matter lie
-within about 50 bits of that hit. Scores are kept relative to it, and int16 holds any protein's.
+Any cell can be entered afresh after the best hit so far, so all cells that matter lie within
+about 50 bits of that hit. Scores are kept relative to it, and int16 holds any protein's.
 """
 
-from typing import Any
-
-import numba
 import numpy as np
 
-from famnet.kernels.compiling import cgutils, inline, intrinsic, kernel
-from famnet.kernels.simd import INT64, LOWEST, Vectors, aligned_zeros, int16_lanes, pointers
+from famnet.kernels.columns import DD, DM, IM, MD, MI, MM, STOP, UNIT, entry_bits
+from famnet.kernels.compiling import inline, kernel
+from famnet.kernels.simd import LOWEST, aligned_array, int16_lanes
+from famnet.kernels.striped import STATES, advance, pack, packed_size, shape_of
 
-UNIT = 256  # steps per bit
+USUAL_LENGTH = 350  # domains are scored as if their protein had this length
 REBASE = 32 * UNIT
-MM, MI, MD, IM, II, DM, DD = range(7)  # HMMER's order of transitions
-CARRIED = 7  # from a deletion that enters the lane to the next match
-MOVES = 8
-LEAPS = 5  # of 1, 2, 4, 8 and 16 lanes
-SYMBOLS = 24
-DRIFT = 0.1  # bits per residue below which a stretch is not part of a hit
-
-
-@intrinsic
-def _row(_: Any, profile: Any, code: Any, stripes: Any, state: Any, begin: Any) -> Any:
-    """Advance by one residue, giving the row's best match score.
-
-    `state` has match, insert and delete for each stripe, then the deletions entering each lane.
-    """
-
-    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
-        profile, code, stripes, state, begin = pointers(context, b, signature, arguments)
-        v = Vectors(context, b)
-        add, larger = v.saturated_sum, v.larger
-        emissions = v.row(profile, b.mul(code, stripes), 1)
-        moves = v.row(profile, stripes, SYMBOLS)
-        leaps, carry_slot = v.row(moves, stripes, MOVES), v.row(state, stripes, 3)
-        begin, carried = v.spread(begin), v.load(carry_slot)
-
-        def leaving(stripe: Any) -> tuple:
-            cells, t = v.row(state, stripe, 3), v.row(moves, stripe, MOVES)
-            match, insert, delete = (v.load(cells, k) for k in range(3))
-            onward = larger(
-                larger(add(match, v.load(t, MM)), add(insert, v.load(t, IM))),
-                larger(add(delete, v.load(t, DM)), add(carried, v.load(t, CARRIED))),
-            )
-            return onward, larger(add(match, v.load(t, MI)), add(insert, v.load(t, II)))
-
-        entering, deleting, best = (v.variable(LOWEST) for _ in range(3))
-        b.store(v.shifted(leaving(b.sub(stripes, INT64(1)))[0], 1), entering)
-        with cgutils.for_range(b, stripes) as loop:
-            t, delete = v.row(moves, loop.index, MOVES), b.load(deleting)
-            match = add(larger(b.load(entering), begin), v.load(emissions, loop.index))
-            onward, insert = leaving(loop.index)
-            for k, value in enumerate((match, insert, delete)):
-                v.store(value, v.row(state, loop.index, 3), k)
-            b.store(onward, entering)
-            b.store(larger(add(match, v.load(t, MD)), add(delete, v.load(t, DD))), deleting)
-            b.store(larger(b.load(best), match), best)
-        carry = v.shifted(b.load(deleting), 1)
-        v.store(carry, carry_slot)
-        # Outside a hit, no deletion crosses a whole lane and still beats a fresh start.
-        with b.if_then(v.any_above(add(v.shifted(carry, 1), v.load(leaps)), begin)):
-            for power in range(v.lanes.bit_length() - 1):
-                carry = larger(carry, add(v.shifted(carry, 1 << power), v.load(leaps, power)))
-            v.store(carry, carry_slot)
-        return v.largest_lane(b.load(best))
-
-    return numba.int16(profile, numba.int64, numba.int64, state, numba.int16), emit
+SLAB = 4000  # rows that are kept for the traceback, unless the profile needs more
+BIAS_PRIOR_BITS = 8  # as in HMMER, a biased composition is taken to be 256 times less likely
+LONGEST_GAP = 400  # residues between two pieces of one domain, beyond the columns that they skip
+# The fields of a piece or a domain. COVERED counts columns.
+PAIR, START, END, FIRST, LAST, COVERED, SCORE = range(7)
+FIELDS = 7
 
 
 @inline
-def _stripes(columns: Any) -> Any:
-    return (columns + int16_lanes() - 1) // int16_lanes()
-
-
-@kernel
-def packed_sizes(columns: np.ndarray) -> np.ndarray:
-    """How many int16 values `pack` fills for each profile, in whole cache lines."""
-    return ((_stripes(columns) * (SYMBOLS + MOVES) + LEAPS) * int16_lanes() + 31) // 32 * 32
-
-
-@inline
-def _steps(bits: float) -> np.int16:
-    return np.int16(np.rint(max(bits * UNIT, LOWEST)))
-
-
-@kernel
-def pack(emissions: np.ndarray, transitions: np.ndarray, out: np.ndarray) -> None:
-    """From log2 odds [columns, SYMBOLS] and the log2 chances [columns, 7] of leaving a column."""
-    lanes, columns = int16_lanes(), len(emissions)
-    stripes = _stripes(columns)
-    out[:] = LOWEST
-    moves = out[SYMBOLS * stripes * lanes :]
-    leaps = moves[MOVES * stripes * lanes :]
-    deleted = np.zeros(lanes)
-    for column in range(columns):
-        lane, stripe = divmod(column, stripes)
-        for symbol in range(SYMBOLS):
-            out[(symbol * stripes + stripe) * lanes + lane] = _steps(emissions[column, symbol])
-        column_moves = moves[stripe * MOVES * lanes + lane :]
-        for move in range(7):
-            column_moves[move * lanes] = _steps(transitions[column, move])
-        column_moves[CARRIED * lanes] = _steps(deleted[lane] + transitions[column, DM])
-        deleted[lane] += transitions[column, DD]
-    for power in range(LEAPS):
-        for lane in range(1 << power, lanes):
-            leaps[power * lanes + lane] = _steps(deleted[lane - (1 << power) : lane].sum())
-
-
-@inline
-def entry_bits(columns: int, length: int) -> float:
-    """The log probability of starting a hit at one residue and one column."""
-    return np.log2(3 / (length + 3) * 2 / (columns * (columns + 1)))
-
-
-@inline
-def ending_bits(length: int) -> float:
-    """As in HMMER's filters, the flanks' loops and the null model's sum to -2 nats."""
-    return np.log2(3 / (length + 3) * (length + 1)) - 2 / np.log(2)
-
-
-@kernel
-def _score(profile: np.ndarray, columns: int, codes: np.ndarray, state: np.ndarray) -> tuple:
-    stripes, length = _stripes(columns), len(codes)
-    state[: (3 * stripes + 1) * int16_lanes()] = LOWEST
-    entry = round(entry_bits(columns, length) * UNIT)
-    base, ended, total = 0, LOWEST, 0
-    gain, gain_from, most, start, stop = 0.0, 0, 0.0, 0, length
-    for i in range(length):
+def _fill(
+    packed: np.ndarray,
+    stripes: int,
+    entry: int,
+    codes: np.ndarray,
+    cells: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    """Row i is after i residues. `rows[i]` is its base, and the best total of hits up to it."""
+    cells[0], rows[0] = LOWEST, 0
+    base, ended = 0, LOWEST
+    for i in range(len(codes)):
         begin = np.int16(max(ended, 0) + entry)
-        ended = max(ended, _row(profile, min(codes[i], SYMBOLS - 1), stripes, state, begin) - UNIT)
+        ended = max(ended, advance(packed, codes[i], stripes, cells[i], cells[i + 1], begin) - UNIT)
         if ended > REBASE:
-            for k in range((3 * stripes + 1) * int16_lanes()):
-                state[k] = max(state[k] - REBASE, LOWEST)
+            for k in range(cells.shape[1]):
+                cells[i + 1, k] = max(cells[i + 1, k] - REBASE, LOWEST)
             base, ended = base + REBASE, ended - REBASE
-
-        # The hit lies about where the score rises most (Kadane's algorithm).
-        gain += (base + max(ended, 0) - total) / UNIT - DRIFT
-        total = base + max(ended, 0)
-        if gain <= 0:
-            gain, gain_from = 0.0, i + 1
-        elif gain > most:
-            most, start, stop = gain, gain_from, i + 1
-    if most > 0:  # the rise shows only once the hit has paid for its entry
-        slope = min(max(most / (stop - start), 0.4), 2.0)
-        start = max(0, start + int(entry / UNIT / slope))
-    return (base + ended) / UNIT + ending_bits(length), start, stop
+        rows[i + 1, 0], rows[i + 1, 1] = base, base + ended
 
 
 @kernel
-def score_pairs(profiles: tuple, sequences: tuple, pairs: tuple) -> tuple[np.ndarray, np.ndarray]:
-    """Bits of sequence `rows[i]` against `families[i]`, and the hit's rough (start, stop).
+def _trace(
+    profile: np.ndarray,
+    places: np.ndarray,
+    codes: np.ndarray,
+    cells: np.ndarray,
+    rows: np.ndarray,
+    entry: int,
+    i: int,
+) -> tuple:
+    """The first residue, first column and last column of the hit that ends in row i."""
+    lanes, k = int16_lanes(), 0
+    for column in range(len(profile)):
+        if cells[i, places[column]] > cells[i, places[k]]:
+            k = column
+    last = k
+    while i > 1 and k > 0:
+        # The score with which the path reached this match, in the units of the row above.
+        wanted = cells[i, places[k]] + rows[i, 0] - rows[i - 1, 0] - profile[k, codes[i - 1]]
+        if wanted <= max(rows[i - 1, 1], 0) - rows[i - 1, 0] + entry:
+            break
+        i, k = i - 1, k - 1
+        if cells[i, places[k]] + profile[k, MM] >= wanted:
+            continue
+        if cells[i, places[k] + lanes] + profile[k, IM] >= wanted:
+            while i > 1:
+                wanted = cells[i, places[k] + lanes] + rows[i, 0] - rows[i - 1, 0]
+                i -= 1
+                if cells[i, places[k]] + profile[k, MI] >= wanted:
+                    break
+            continue
+        wanted -= profile[k, DM]
+        while k > 0:
+            k -= 1
+            if cells[i, places[k]] + profile[k, MD] >= wanted:
+                break
+            wanted -= profile[k, DD]
+    return i - 1, k, last
 
-    `profiles` is (packed values, offsets, columns), `sequences` is (codes, offsets), and `pairs`
-    is (families, rows, the order in which to take them).
+
+@kernel
+def _bias(profile: np.ndarray, codes: np.ndarray, odds: np.ndarray) -> int:
+    """HMMER's null2: what the residues score against the mean of the columns that they match."""
+    means, counts, step = np.zeros(STOP, np.float32), np.zeros(STOP + 1), 1 + len(profile) // 200
+    for k in range(0, len(profile), step):
+        for symbol in range(STOP):
+            means[symbol] += odds[np.uint16(profile[k, symbol] - LOWEST)]
+    for code in codes:
+        counts[code] += 1
+    bits, sampled = -float(BIAS_PRIOR_BITS), (len(profile) + step - 1) // step
+    for symbol in range(STOP):
+        bits += counts[symbol] * np.log2(1e-9 + means[symbol] / sampled)
+    return int(UNIT * (max(bits, 0) + np.log2(1 + 2.0 ** -abs(bits))))
+
+
+@inline
+def _continues(domain: np.ndarray, piece: np.ndarray) -> bool:
+    """Whether a piece goes on along the profile where a domain left off."""
+    shorter = min(domain[LAST] - domain[FIRST], piece[LAST] - piece[FIRST])
+    skipped = piece[FIRST] - domain[LAST]
+    near = piece[START] - domain[END] < LONGEST_GAP + skipped
+    return near and -skipped < shorter / 2 and domain[LAST] < piece[LAST]
+
+
+@kernel
+def find_domains(
+    library: tuple, codes: np.ndarray, pairs: tuple, scores: np.ndarray, odds: np.ndarray
+) -> np.ndarray:
+    """A row of FIELDS for each domain of `profiles[i]` in `codes[starts[i]:stops[i]]`.
+
+    `library` is (columns, offsets), and `pairs` is (profiles, starts, stops), sorted by profile.
+    A pair has at least one domain, however poor. Its SCORE lacks `flank_bits`.
     """
-    (packed, packed_at, columns), (codes, offsets) = profiles, sequences
-    families, rows, order = pairs
-    bits, spans = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.int32)
-    state = aligned_zeros((3 * _stripes(columns.max()) + 1) * int16_lanes())
-    for i in order:
-        family, sequence = families[i], codes[offsets[rows[i]] : offsets[rows[i] + 1]]
-        profile = packed[packed_at[family] :]
-        bits[i], spans[i, 0], spans[i, 1] = _score(profile, columns[family], sequence, state)
-    return bits, spans
+    (columns, offsets), (profiles, starts, stops) = library, pairs
+    longest, most_cells, most = 1, 0, 0
+    for pair in range(len(profiles)):
+        size, length = (
+            offsets[profiles[pair] + 1] - offsets[profiles[pair]],
+            stops[pair] - starts[pair],
+        )
+        lanes, stripes = shape_of(size, scores)
+        longest, most = max(longest, size), most + length
+        most_cells = max(
+            most_cells, (min(length, max(SLAB, 2 * size)) + 1) * (STATES * stripes + 1) * lanes
+        )
+    packed, memory = (
+        aligned_array(packed_size(longest, scores), np.int16),
+        aligned_array(most_cells, np.int16),
+    )
+    rows, places = np.empty((max(SLAB, 2 * longest) + 1, 2), np.int64), np.empty(longest, np.uint64)
+    pieces = np.empty((len(rows), FIELDS), np.int64)
+    domains, count = np.empty((min(most, len(profiles) + most // 4), FIELDS), np.int64), 0
+    moving = np.log2(3 / (USUAL_LENGTH + 3))
+    for pair in range(len(profiles)):
+        profile = columns[offsets[profiles[pair]] : offsets[profiles[pair] + 1]]
+        lanes, stripes = shape_of(len(profile), scores)
+        if pair == 0 or profiles[pair] != profiles[pair - 1]:
+            pack(profile, scores, packed)
+            for k in range(len(profile)):
+                places[k] = k % stripes * STATES * lanes + k // stripes
+        entry, width = (
+            round((entry_bits(len(profile)) + moving) * UNIT),
+            (STATES * stripes + 1) * lanes,
+        )
+        start, first = starts[pair], count
+        while start < stops[pair]:
+            slab = codes[start : min(start + max(SLAB, 2 * len(profile)), stops[pair])]
+            cells = memory[: (len(slab) + 1) * width].reshape(len(slab) + 1, width)
+            _fill(packed, stripes, entry, slab, cells, rows)
+            # Hits in the second half of a slab may be cut, so the next slab finds them again.
+            finished = len(slab) if start + len(slab) == stops[pair] else len(slab) // 2
+            i, found, resume = len(slab), 0, finished
+            while i > 0 and (i == len(slab) or rows[i, 1] > 0):
+                while i > 1 and rows[i - 1, 1] == rows[i, 1]:
+                    i -= 1
+                begin, low, high = _trace(profile, places, slab, cells, rows, entry, i)
+                if begin < finished:
+                    score = (
+                        rows[i, 1]
+                        - max(rows[begin, 1], 0)
+                        - _bias(profile[low : high + 1], slab[begin:i], odds)
+                    )
+                    for field, value in enumerate(
+                        (pair, start + begin, start + i, low, high + 1, high + 1 - low, score)
+                    ):
+                        pieces[found, field] = value
+                    found, resume = found + 1, max(resume, i)
+                i = begin
+            for k in range(found - 1, -1, -1):
+                piece, domain = pieces[k], domains[max(count - 1, 0)]
+                if (
+                    count > first
+                    and min(piece[SCORE], domain[SCORE]) > 0
+                    and _continues(domain, piece)
+                ):
+                    domain[COVERED] += piece[LAST] - max(piece[FIRST], domain[LAST])
+                    domain[END], domain[LAST] = piece[END], piece[LAST]
+                    domain[SCORE] += piece[SCORE]
+                elif count < len(domains):
+                    for field in range(FIELDS):
+                        domains[count, field] = piece[field]
+                    count += 1
+            start += resume
+    return domains[:count]
+
+
+@kernel
+def leaders_of(
+    rows: np.ndarray, starts: np.ndarray, stops: np.ndarray, overlap: float
+) -> np.ndarray:
+    """For each domain, the first one of its protein that claims the same residues, or itself.
+
+    Domains come sorted by protein, best first. Two compete if they share `overlap` of the shorter.
+    """
+    leaders, taken, count = np.arange(len(rows)), np.empty(len(rows), np.int64), 0
+    for i in range(len(rows)):
+        if i and rows[i] != rows[i - 1]:
+            count = 0
+        for other in taken[:count]:
+            shared = min(stops[i], stops[other]) - max(starts[i], starts[other])
+            if shared > overlap * min(stops[i] - starts[i], stops[other] - starts[other]):
+                leaders[i] = other
+                break
+        if leaders[i] == i:
+            taken[count] = i
+            count += 1
+    return leaders

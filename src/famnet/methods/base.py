@@ -2,9 +2,10 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,10 +13,10 @@ import pandas as pd
 
 from famnet import __version__
 from famnet.datasets.tasks import Task
-from famnet.hmm.library import Library
+from famnet.hmm.library import Library, read_binary
+from famnet.methods.representatives import Representatives
 from famnet.networks.checkpoint import Checkpoint
 from famnet.search.diamond import find_diamond
-from famnet.search.scores import ProfileSearch
 from famnet.sequences.packed import Packed
 
 RANKED = 5
@@ -25,11 +26,29 @@ Scored = Iterator[tuple[Task, np.ndarray]]  # a score for each test protein; -in
 
 @dataclass(frozen=True)
 class Components:
-    """What a trained method is made of. `arrays` are those that its `fit` gave."""
+    """What a trained method is made of. `arrays` are those that its `fit` gave.
+
+    `hmms` are profiles in HMMER's binary format. `profiles` has each one's family, its columns,
+    and the usual bits, usual length and number of its members.
+    """
 
     families: pd.DataFrame
-    profiles: ProfileSearch | None
     arrays: Arrays | None
+    profiles: pd.DataFrame | None = None
+    hmms: Sequence[Any] | None = None
+    members: Representatives | None = None
+
+    @cached_property
+    def library(self) -> Library:
+        """The profiles, made ready when they are first searched."""
+        assert self.hmms is not None
+        return Library.of(self.hmms, read_binary)
+
+    def with_families(self, domains: np.ndarray) -> np.ndarray:
+        """Give each domain the family of its profile."""
+        assert self.profiles is not None
+        domains["family"] = self.profiles.family.to_numpy()[domains["profile"]]
+        return domains
 
 
 @dataclass(frozen=True)
@@ -64,10 +83,10 @@ class TrainingInput:
 
 
 class Calls(NamedTuple):
-    """Each protein's best MATCH (family -1 if there is none), and the evidence for it.
+    """Each protein's best MATCH (family -1 if there is none), then any of its further domains.
 
-    A higher feature is never weaker evidence: calibration relies on that. A negative `complexity`
-    rules a call out. `ranking()` gives each protein's RANKED best families, padded with -1.
+    `features` are the evidence for each match; a negative `complexity` rules a call out.
+    `ranking()` gives each protein's RANKED best families, padded with -1.
     """
 
     matches: np.ndarray
@@ -87,6 +106,7 @@ class Method(ABC):
     Settings: ClassVar[type]
     stages: ClassVar[tuple[str, ...]]  # of profiles, embed, network and references
     modes: ClassVar[tuple[str, ...]] = ("fast",)  # the default first
+    profile_modes: ClassVar[tuple[str, ...]] = ()  # those whose calls are profiles' domains
     cost: ClassVar[Cost]
     predicts_on_gpu: ClassVar[bool] = False  # in the workflow, where a CPU would be too slow
     needs_diamond: ClassVar[bool] = False
@@ -126,6 +146,10 @@ class Method(ABC):
         """How many tasks `score_tasks` should be given at a time."""
         return 1
 
+    def candidates(self, sequences: Packed, mode: str) -> np.ndarray:
+        """In `profile_modes`: a MATCH for each domain that was considered, best first."""
+        raise NotImplementedError("this method has no profiles")
+
     def chunk_size(self, mode: str) -> int:
         """How many proteins `call` should get at a time."""
         return 8192 if self.device == "cuda" and mode == "fast" else 1024
@@ -137,4 +161,4 @@ class Method(ABC):
 
     @abstractmethod
     def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
-        """Protein i is scored as if the family `excluded[i]`, unless that is -1, did not exist."""
+        """Score protein i as if the family `excluded[i]` did not exist, except by profiles."""

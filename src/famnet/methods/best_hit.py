@@ -87,6 +87,7 @@ class BestHit(Method):
                 matches[name][places] = values
         matches = without(matches, excluded)
         best, margin = best_of(matches, matches["bits"])
+        best["row"], sequences = np.arange(len(best)), sequences.without_repeats()
         bits, lengths = np.maximum(best["bits"], 1), np.maximum(sequences.lengths, 1)
         features = {
             "bits": np.log(bits),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from famnet.methods.base import RANKED
-from famnet.search.matches import NETWORK, no_matches
+from famnet.search.matches import no_matches
 from famnet.sequences.packed import Packed
 
 if TYPE_CHECKING:
@@ -14,14 +14,6 @@ if TYPE_CHECKING:
 
 PROTEIN_ENTROPY = 3.0  # bits per residue; nearly every real protein has more
 OVERLAP = 0.4  # of the shorter match, above which two matches claim the same residues
-
-
-def network_matches(log_p: np.ndarray, families: np.ndarray) -> np.ndarray:
-    """MATCHes for `families` [protein, k], from the network's `log_p` [protein, family]."""
-    matches = no_matches(families.shape)
-    matches["family"], matches["log_p"] = families, np.take_along_axis(log_p, families, 1)
-    matches["evidence"] = NETWORK
-    return matches
 
 
 def without(matches: np.ndarray, excluded: np.ndarray | None) -> np.ndarray:
@@ -71,42 +63,19 @@ def complexity(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> n
     return np.minimum(sequences.entropies() - floor, 0.6)
 
 
-def _length_ratio(best: np.ndarray, sequences: Packed, families: pd.DataFrame) -> np.ndarray:
-    return np.maximum(sequences.lengths, 1) / families.length.to_numpy()[best["family"]]
-
-
-def recognition(best: np.ndarray, output: "NetworkOutput") -> dict[str, np.ndarray]:
-    """How well the network knows the protein as the chosen family's."""
-    log_p = np.clip(output.log_p[np.arange(len(best)), best["family"]].astype(float), -20, -1e-5)
-    return {"log_odds": log_p - np.log(-np.expm1(log_p)), "resemblance": output.resemblance}
-
-
 def network_features(
     best: np.ndarray, output: "NetworkOutput", sequences: Packed, families: pd.DataFrame
 ) -> dict[str, np.ndarray]:
     """The evidence for a call that a network made alone."""
-    log_ratio = np.log(_length_ratio(best, sequences, families))
-    return recognition(best, output) | {
+    log_ratio = np.log(
+        np.maximum(sequences.lengths, 1) / families.length.to_numpy()[best["family"]]
+    )
+    log_p = np.clip(output.log_p[np.arange(len(best)), best["family"]].astype(float), -20, -1e-5)
+    return {
+        "log_odds": log_p - np.log(-np.expm1(log_p)),
+        "resemblance": output.resemblance,
         "logit": output.logit,
         "not_longer": -np.clip(log_ratio, 0, 0.7),
         "not_shorter": np.minimum(log_ratio, 0),
-        "complexity": complexity(best, sequences, families),
-    }
-
-
-def profile_features(
-    best: np.ndarray, margin: np.ndarray, sequences: Packed, families: pd.DataFrame
-) -> dict[str, np.ndarray]:
-    """The evidence for a call that a profile made."""
-    ratio, bits = _length_ratio(best, sequences, families), np.maximum(best["bits"], 1)
-    share = bits / families.bits.to_numpy()[best["family"]]
-    density = bits / families.length.to_numpy()[best["family"]]
-    return {
-        "bits": np.log(bits),
-        "margin": np.log1p(margin),
-        "share": np.log(share),
-        "share_of_length": np.log(share / np.minimum(ratio, 1)),
-        "density_of_length": np.log(density / np.minimum(ratio, 1)),
-        "not_longer": -np.clip(np.log(ratio), 0, 0.7),
         "complexity": complexity(best, sequences, families),
     }

@@ -9,8 +9,9 @@ import numpy as np
 
 from famnet.datasets.tasks import Task
 from famnet.methods.base import Arrays, Calls, Components, Method, Scored, TrainingInput
-from famnet.methods.evidence import network_features, network_matches, ranked
+from famnet.methods.evidence import network_features, ranked
 from famnet.networks.examples import Emitter, Examples
+from famnet.search.matches import NETWORK, no_matches
 from famnet.sequences.packed import Packed
 from famnet.support.devices import torch_threads
 
@@ -82,7 +83,13 @@ class NetworkMethod(Method):
             yield threads
 
     def call(self, sequences: Packed, mode: str, excluded: np.ndarray | None = None) -> Calls:
+        sequences = sequences.without_repeats()  # a masked tail must not hide a match
         output = self.classifier.predict(sequences, excluded)
-        best = network_matches(output.log_p, output.log_p.argmax(1)[:, None])[:, 0]
+        best = no_matches(len(sequences))
+        best["row"], best["family"], best["evidence"] = (
+            np.arange(len(best)),
+            output.log_p.argmax(1),
+            NETWORK,
+        )
         features = network_features(best, output, sequences, self.components.families)
         return Calls(best, features, lambda: ranked(best["family"][:, None], output.log_p))

@@ -1,4 +1,4 @@
-"""Confidence: the chance that a call is right, learned from cases whose answer is known."""
+"""Confidence for calls that no profile made, learned from a model's validation proteins."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -69,10 +69,7 @@ class Calibration:
 
     def __call__(self, calls: Calls) -> np.ndarray:
         right, not_junk = self.right(calls.features), self.not_junk(calls.features)
-        confidence = np.where(not_junk < 0.5, np.minimum(right, VETOED), right)
-        # Repeats can add up to any score, so no weighing of evidence would keep them all out.
-        possible = (calls.matches["family"] >= 0) & (calls.features["complexity"] >= 0)
-        return np.where(possible, confidence, 0)
+        return np.where(not_junk < 0.5, np.minimum(right, VETOED), right)
 
     @classmethod
     def fit(cls, groups: list[CaseGroup], calls: Calls) -> "Calibration":
@@ -100,4 +97,9 @@ class Calibration:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":
         """Restore what `model.json` holds."""
-        return cls(**{name: Curve(**curve) for name, curve in stored.items()})
+        curves = cls(**{name: Curve(**curve) for name, curve in stored.items()})
+        # A curve that was edited fails here, and not in the middle of a run.
+        probe = dict.fromkeys(curves.right.terms.keys() & curves.not_junk.terms.keys(), np.zeros(1))
+        if not np.isfinite(curves.right(probe) + curves.not_junk(probe)).all():
+            raise ValueError("a calibration curve is not finite")
+        return curves

@@ -15,17 +15,22 @@ def call_all(
     threads: int,
     excluded: np.ndarray | None = None,
     task: str = "Predicting",
+    further: bool = False,
 ) -> Calls:
-    """`method.call` for any number of proteins, with a progress bar named `task`."""
+    """Each protein's best match, and its `further` ones if asked. `task` names the progress bar."""
     rows = np.arange(len(sequences))
 
     def call(chunk: slice) -> tuple:
-        hiding = None if excluded is None else excluded[chunk]
-        matches, features, ranking = method.call(sequences.take(rows[chunk]), mode, hiding)
-        return matches, features, ranking()  # now, so that every family's score can be freed
+        matches, features, ranking = method.call(
+            sequences.take(rows[chunk]), mode, None if excluded is None else excluded[chunk]
+        )
+        kept = slice(None if further else len(rows[chunk]))
+        matches["row"] += chunk.start
+        # The ranking is made now, so that every family's score can be freed.
+        return matches[kept], {name: values[kept] for name, values in features.items()}, ranking()
 
     with method.using(threads) as workers:
-        chunks = shares(len(rows), method.chunk_size(mode), workers) or [slice(0)]
+        chunks = shares(len(rows), method.chunk_size(mode), workers) or [slice(0, 0)]
         done = ordered_map(call, chunks, workers)
         bar = progress(task, iterable=done, total=len(chunks), unit="chunk")
         matches, features, rankings = zip(*bar, strict=True)

@@ -9,33 +9,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from famnet import __version__
+from famnet.hmm.library import Library, read_binary
 from famnet.methods import method_named
-from famnet.methods.base import Arrays, Components, Method, TrainingInput
+from famnet.methods.base import Arrays, Method, TrainingInput
 from famnet.model import calibration_set, summary
 from famnet.model.calibration import THRESHOLD, Calibration
-from famnet.model.profiles import build_profiles, trial_library
+from famnet.model.directory import FORMAT
+from famnet.model.limits import shared_sequences
+from famnet.model.model import Model
+from famnet.model.profiles import (
+    odd_members,
+    profile_index,
+    profile_table,
+    representatives,
+    shared_parts,
+)
 from famnet.model.scoring import call_all
 from famnet.model.store import StoredModel
 from famnet.model.training_set import TrainingSet
 from famnet.networks.checkpoint import Checkpoint
 from famnet.networks.hyperparameters import LOSS_CURVES
-from famnet.search.matches import no_matches
-from famnet.search.scores import ProfileSearch
 from famnet.sequences.packed import Packed
 from famnet.support.devices import torch_threads
-
-TYPICAL_MEMBERS = 20
-
-
-def _typical_bits(data: TrainingSet, search: ProfileSearch) -> np.ndarray:
-    """The median score of each family's members."""
-    rows = np.concatenate(
-        [members[~data.held_out[members]][:TYPICAL_MEMBERS] for members in data.members]
-    )
-    matches = no_matches(len(rows))
-    matches["family"] = data.labels[rows]
-    bits = pd.Series(search.score(data.sequences, rows, matches)["bits"])
-    return np.maximum(bits.groupby(matches["family"]).median().to_numpy(float), 1)
 
 
 def fit_network(
@@ -75,7 +71,7 @@ class Stages:
         """Each family's final and trial profile."""
         if "profiles" not in self.method.stages:
             return None
-        return build_profiles(self.data, self.settings, self.threads)
+        return profile_table(self.data, self.settings, self.threads)
 
     @cached_property
     def embeddings(self) -> np.ndarray | None:
@@ -90,13 +86,21 @@ class Stages:
         """What the method learns from all but the validation proteins."""
         if not {"network", "references"} & set(self.method.stages):
             return None
-        trained = ~self.data.held_out
+        data, library = self.data, None
+        trained, starts, stops = ~data.held_out, 0 * data.labels, data.sequences.lengths
+        if self.profiles is not None:  # odd members and odd parts stay out of the network too
+            starts, stops = shared_parts(data, self.profiles)
+            trained = trained & (stops > starts)
+            # Each family keeps an example, even if all that fit its profile were held out.
+            trained |= (np.bincount(data.labels, trained) == 0)[data.labels] & (stops > starts)
+            library = Library.of(profile_index(self.profiles).trial.tolist(), read_binary)
         training = TrainingInput(
-            *self.data.part(trained),
+            data.sequences.cut(np.flatnonzero(trained), starts[trained], stops[trained]),
+            data.labels[trained],
             replace(self.settings, **self.files),
-            self.data.seed,
+            data.seed,
             self.device,
-            trial_library(self.profiles),
+            library,
             None if self.embeddings is None else self.embeddings[trained],
             monitored=self.monitored,
         )
@@ -104,66 +108,90 @@ class Stages:
             return self.method.fit(training)
         return fit_network(self.method, training, self.threads, self.resume)
 
-    def model(self, background: Packed | None = None) -> StoredModel:
-        """Learn each mode's confidence on proteins that neither network nor trial profiles saw."""
-        data, settings, profiles, threads = self.data, self.settings, self.profiles, self.threads
-        rng, families, arrays = np.random.default_rng(data.seed), data.families, self.arrays
-        search = None
-        if library := trial_library(profiles):
-            search = ProfileSearch(library)
-            families = families.assign(bits=_typical_bits(data, search))
-        device = self.device if self.method.predicts_on_gpu else "cpu"
-        scorer = self.method(Components(families, search, arrays), settings, device)
-        if "references" in self.method.stages:  # as with profiles, the stored model has everyone
+    def _stored(self, info: dict[str, Any], families: pd.DataFrame, trial: bool) -> StoredModel:
+        """The model; or the `trial` one, which has never seen the validation proteins."""
+        data, arrays = self.data, self.arrays
+        if "references" in self.method.stages and not trial:
             arrays = self.method.fit(
-                TrainingInput(data.sequences, data.labels, settings, data.seed)
+                TrainingInput(data.sequences, data.labels, self.settings, data.seed)
             )
-
-        sequences, labels = data.part(data.held_out)
-        real = len(labels)
-        if real < calibration_set.FEWEST_VALIDATION:
-            extra, extra_labels = calibration_set.relatives(*data.part(~data.held_out), rng)
-            sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
-        groups = calibration_set.all_cases(sequences, labels, background, rng)
-        everything = Packed.join([group.sequences for group in groups])
-        excluded = np.concatenate(
-            [np.full(len(k.truth), -1) if k.excluded is None else k.excluded for k in groups]
+        if self.profiles is None:
+            return StoredModel(info, families, arrays)
+        index, members = profile_index(self.profiles), representatives(data, self.profiles, trial)
+        families = families.assign(bits=index.bits, columns=index["columns"])
+        hmms = index["trial" if trial else "final"].tolist()
+        return StoredModel(
+            info, families, arrays, index.drop(columns=["final", "trial"]), hmms, members.arrays()
         )
 
-        calibrations, validation = {}, {}
-        for mode in scorer.modes:
-            calls = call_all(scorer, everything, mode, threads, excluded, f"Calibrating {mode}")
-            calibrations[mode] = Calibration.fit(groups, calls)
-            called, confidence = calls.matches["family"], calibrations[mode](calls)
-            validation[mode] = summary.validate(
-                labels[:real], called[:real], confidence[:real], families
+    def _calibrate(self, trial: StoredModel, background: Packed | None, device: str) -> None:
+        """Learn confidence where no profile decides, and validate each mode. Both go in `info`."""
+        data, info, rng = self.data, trial.info, np.random.default_rng(self.data.seed)
+        sequences, labels = validation = data.part(data.held_out)
+        if learned := [mode for mode in self.method.modes if mode not in self.method.profile_modes]:
+            if len(labels) < calibration_set.FEWEST_VALIDATION:
+                extra, extra_labels = calibration_set.relatives(*data.part(~data.held_out), rng)
+                sequences, labels = Packed.join([sequences, extra]), np.r_[labels, extra_labels]
+                info["validation"]["stand_ins"] = len(extra_labels)
+            groups = calibration_set.all_cases(sequences, labels, background, rng)
+            cases = Packed.join([group.sequences for group in groups])
+            excluded = np.concatenate(
+                [np.full(len(g.truth), -1) if g.excluded is None else g.excluded for g in groups]
             )
+            scorer = self.method(trial.components(), self.settings, device)
+            for mode in learned:
+                calls = call_all(scorer, cases, mode, self.threads, excluded, f"Calibrating {mode}")
+                info["confidence"]["modes"][mode] = asdict(Calibration.fit(groups, calls))
+        model = Model(trial, device)
+        for mode in self.method.modes:
+            calls = call_all(
+                model.method, validation[0], mode, self.threads, task=f"Validating {mode}"
+            )
+            results = validation[1], calls.matches["family"], model.confidence(calls, mode)
+            info["validation"]["modes"][mode] = summary.validate(*results, data.families)
 
-        info = {
+    def model(self, background: pd.DataFrame | None = None) -> StoredModel:
+        """The finished model. `background` has the id and sequence of proteins of no family."""
+        data, (ceilings, shared) = self.data, shared_sequences(self.data)
+        others = None if background is None else Packed.of(background.sequence)
+        info: dict[str, Any] = {
+            "format": FORMAT,
+            "famnet": __version__,
             "method": self.name,
-            "settings": asdict(settings),
+            "settings": asdict(self.settings),
             "seed": data.seed,
             "data": {
                 "proteins": len(data.labels),
-                "families": len(families),
+                "families": len(data.families),
                 "sha256": data.checksum(),
             },
-            "validation": {"proteins": real, "stand_ins": len(labels) - real, "modes": validation},
+            "validation": {"proteins": int(data.held_out.sum()), "stand_ins": 0, "modes": {}},
             "confidence": {
                 "threshold": THRESHOLD,
-                "outsiders": calibration_set.OUTSIDERS,
-                "background": 0 if background is None else len(background),
-                "modes": {mode: asdict(calibration) for mode, calibration in calibrations.items()},
+                "background": len(others or []),
+                "background_members": [],
+                "bars": {},
+                "modes": {},
             },
+            "shared": shared,
+            "odd_members": [] if self.profiles is None else odd_members(data, self.profiles),
             "loss": [],
         }
         info |= {
-            name: curve.tolist() for name, curve in (arrays or {}).items() if name in LOSS_CURVES
+            name: curve.tolist()
+            for name, curve in (self.arrays or {}).items()
+            if name in LOSS_CURVES
         }
-        if profiles is None:
-            return StoredModel(info, families, None, arrays)
-        final = profiles.sort_values("number")
-        families = families.assign(
-            columns=final["columns"].tolist(), hmm_bytes=list(map(len, final.final))
+        families, device = (
+            data.families.assign(ceiling=ceilings),
+            self.device if self.method.predicts_on_gpu else "cpu",
         )
-        return StoredModel(info, families, b"".join(final.final), arrays)
+        self._calibrate(self._stored(info, families, trial=True), others, device)
+        stored = self._stored(info, families, trial=False)
+        if background is not None and others is not None:
+            bars, members = Model(stored, device).against_background(others, self.threads)
+            named = [
+                {"id": background.id.iloc[row], "family": name} for row, name in members.items()
+            ]
+            info["confidence"] |= {"bars": bars, "background_members": named}
+        return stored

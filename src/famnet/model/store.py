@@ -1,8 +1,13 @@
-"""The model directory: JSON, safetensors and HMMER's binary profiles."""
+"""Saving and opening a model: JSON, safetensors and HMMER's binary profiles."""
 
 import json
 import mmap
+import tarfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,95 +17,154 @@ import safetensors.numpy
 from zlib_ng.zlib_ng import crc32  # several times as fast as zlib's
 
 from famnet import __version__
+from famnet.methods.base import Components
+from famnet.methods.representatives import Representatives
+from famnet.model.directory import (
+    FAMILIES,
+    FILES,
+    FORMAT,
+    INFO,
+    MEMBERS,
+    PROFILE_TABLE,
+    PROFILES,
+    WEIGHTS,
+    check_target,
+)
+from famnet.model.migration import from_format_1
+from famnet.sequences.packed import offsets_of
 from famnet.support.errors import FamnetError
-from famnet.support.files import WORK_PREFIX, StrPath, check_writable, replace_files
-
-FORMAT = 1
-INFO = "model.json"
-FAMILIES = "families.json"
-PROFILES = "profiles.h3m"
-NETWORK = "network.safetensors"
-FILES = [INFO, FAMILIES, PROFILES, NETWORK]
-HARMLESS = {".snakemake_timestamp", ".DS_Store", "lost+found"}
+from famnet.support.files import StrPath, replace_files
 
 
-def _is_famnets(path: Path) -> bool:
+@contextmanager
+def damaged_as_error(folder: Path) -> Iterator[None]:
+    """The other files have checksums, so a fault in making sense of a model lies in model.json."""
     try:
-        return {"format", "famnet"} <= json.loads(path.read_bytes()).keys()
-    except (OSError, ValueError, AttributeError):
-        return False
-
-
-def check_target(folder: StrPath, force: bool) -> None:
-    """Refuse a place whose contents would be lost. `force` gives up a model, nothing else."""
-    folder = Path(folder)
-    if folder.exists() and not folder.is_dir():
-        raise FamnetError(f"{folder} is a file; a model needs a folder")
-    if folder.resolve() == Path.cwd():
-        raise FamnetError("a model needs a folder to itself, not the current one")
-    names = {path.name for path in folder.glob("*") if not path.name.startswith(WORK_PREFIX)}
-    names -= HARMLESS
-    if others := sorted(names - set(FILES) if _is_famnets(folder / INFO) else names):
+        yield
+    except (
+        KeyError,
+        IndexError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        AssertionError,
+        ArithmeticError,
+        RuntimeError,
+    ) as error:
+        cause = " ".join(f"{type(error).__name__} {error}".split())[:120]
         raise FamnetError(
-            f"{folder} holds {others[0]}, which is no part of a famnet model; use a new folder"
-        )
-    if names and not force:
-        raise FamnetError(f"{folder} already holds a model; use another folder, or --force")
-    check_writable(folder)
+            f"{folder / INFO} was edited or is incomplete ({cause}); copy or train the model again"
+        ) from None
 
 
-def read_info(folder: StrPath) -> dict[str, Any]:
-    """The contents of a model's `model.json`."""
-    path = Path(folder) / INFO
-    if not path.is_file():
-        raise FamnetError(f"{folder} is not a famnet model: it has no {INFO}")
-    try:
-        info = json.loads(path.read_bytes())
-        newer = info["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise FamnetError(f"{path} is damaged, or not famnet's") from None
-    if newer:
-        raise FamnetError(
-            f"{folder} has model format {info['format']}, and famnet {__version__} reads up to "
-            f"{FORMAT}; upgrade famnet"
-        )
-    return info
+def _checksum(info: dict[str, Any]) -> int:
+    return crc32(json.dumps(info, sort_keys=True).encode())
 
 
-def _mapped(path: Path, checksum: int) -> Any:
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if crc32(content) == checksum:
-            return content
-    raise FamnetError(f"{path} is missing, cut short or changed; copy or train the model again")
+def _contents(path: Path) -> dict[str, Any]:
+    """The model's files by name, from a folder or a tar archive. Nothing is unpacked to disk."""
+    contents: dict[str, Any] = {}
+    if path.is_dir():
+        for name in (
+            name for name in FILES if (path / name).is_file() and (path / name).stat().st_size
+        ):
+            with (path / name).open("rb") as file:
+                contents[name] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    elif path.is_file():
+        try:
+            with tarfile.open(path) as archive:
+                for member in archive:
+                    if (name := Path(member.name).name) in contents:
+                        raise FamnetError(f"{path} holds more than one model")
+                    if name in FILES and member.isfile() and (inner := archive.extractfile(member)):
+                        contents[name] = inner.read()
+        except (tarfile.TarError, EOFError, zlib.error) as error:
+            raise FamnetError(
+                f"{path} is cut short or corrupt: {str(error).splitlines()[0]}"
+            ) from None
+    if INFO not in contents:
+        raise FamnetError(f"{path} is not a famnet model: it has no {INFO}")
+    return contents
+
+
+def _arrays(path: Path, contents: dict[str, Any], name: str) -> dict[str, np.ndarray] | None:
+    if name not in contents:
+        return None
+    return (
+        safetensors.numpy.load_file(path / name)
+        if path.is_dir()
+        else safetensors.numpy.load(contents[name])
+    )
 
 
 @dataclass(frozen=True)
 class StoredModel:
+    """`profiles` has a row for each of `hmms`, and `members` are the arrays of Representatives."""
+
     info: dict[str, Any]
     families: pd.DataFrame
-    profiles: Any  # bytes, or None
     arrays: dict[str, np.ndarray] | None
+    profiles: pd.DataFrame | None = None
+    hmms: Sequence[Any] | None = None
+    members: dict[str, np.ndarray] | None = None
+    folder: Path = Path()
+
+    def components(self) -> Components:
+        """What the model's method is made of."""
+        members = Representatives.of(self.members) if self.members else None
+        return Components(self.families, self.arrays, self.profiles, self.hmms, members)
 
     def save(self, folder: StrPath, force: bool = False) -> None:
         """Write the model directory, whole or not at all."""
         contents = {FAMILIES: json.dumps(self.families.to_dict("list")).encode()}
-        if self.profiles is not None:
-            contents[PROFILES] = self.profiles
-        if self.arrays is not None:
-            contents[NETWORK] = safetensors.numpy.save(self.arrays)
+        if self.profiles is not None and self.hmms is not None:
+            table = self.profiles.assign(hmm_bytes=list(map(len, self.hmms)))
+            contents |= {
+                PROFILES: b"".join(self.hmms),
+                PROFILE_TABLE: json.dumps(table.to_dict("list")).encode(),
+            }
+        for name, arrays in (WEIGHTS, self.arrays), (MEMBERS, self.members):
+            if arrays is not None:
+                contents[name] = safetensors.numpy.save(arrays)
         checksums = {name: crc32(content) for name, content in contents.items()}
-        info = {"format": FORMAT, "famnet": __version__, **self.info, "crc32": checksums}
-        contents[INFO] = json.dumps(info, indent=1).encode()
+        info = self.info | {"format": FORMAT, "famnet": __version__, "crc32": checksums}
+        contents[INFO] = json.dumps(info | {"checksum": _checksum(info)}, indent=1).encode()
         check_target(folder, force)
         replace_files(folder, contents, FILES)
 
     @classmethod
     def load(cls, folder: StrPath) -> "StoredModel":
-        """Open a model directory, and check its files."""
-        info, folder = read_info(folder), Path(folder)
-        contents = {name: _mapped(folder / name, crc) for name, crc in info["crc32"].items()}
-        families = pd.DataFrame(json.loads(contents[FAMILIES][:]))
-        arrays = safetensors.numpy.load_file(folder / NETWORK) if NETWORK in contents else None
-        return cls(info, families, contents.get(PROFILES), arrays)
+        """Open a model directory or a tar archive of one, and check its files."""
+        path = Path(folder)
+        contents = _contents(path)
+        with damaged_as_error(path):
+            info = json.loads(contents.pop(INFO)[:])
+            if info["format"] > FORMAT:
+                raise FamnetError(
+                    f"{folder} has model format {info['format']}, and famnet {__version__} reads "
+                    f"up to {FORMAT}; upgrade famnet"
+                )
+            if info["format"] != 1 and info.pop("checksum") != _checksum(info):
+                raise ValueError("its checksum differs")
+            for name, checksum in info["crc32"].items():
+                if name not in contents or crc32(contents[name]) != checksum:
+                    raise FamnetError(
+                        f"{path / name} is missing, cut short or changed; copy the model again"
+                    )
+            contents = {name: contents[name] for name in info["crc32"]}
+            families, hmms = pd.DataFrame(json.loads(contents[FAMILIES][:])), None
+            profiles = (
+                pd.DataFrame(json.loads(contents[PROFILE_TABLE][:]))
+                if PROFILE_TABLE in contents
+                else None
+            )
+            if info["format"] == 1:
+                families, profiles = from_format_1(info, families)
+            if profiles is not None:
+                data, starts = (
+                    memoryview(contents[PROFILES]),
+                    offsets_of(profiles.hmm_bytes.to_numpy()),
+                )
+                hmms = [data[start:stop] for start, stop in pairwise(starts.tolist())]
+        arrays, members = (_arrays(path, contents, name) for name in (WEIGHTS, MEMBERS))
+        return cls(info, families, arrays, profiles, hmms, members, path)

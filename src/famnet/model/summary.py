@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from famnet.methods import method_named
 from famnet.model.calibration import THRESHOLD
 
 LISTED = 8
@@ -39,31 +40,55 @@ def _listed(items: list[str]) -> str:
     return ", ".join(items[:LISTED]) + more if items else "none"
 
 
-def results(info: dict[str, Any]) -> list[tuple[str, str]]:
-    """What a user should know after training, as (topic, text)."""
-    data, validation, confidence = info["data"], info["validation"], info["confidence"]
-    held_out, modes = validation["proteins"], validation["modes"]
-    lines = [
-        ("Method", info["method"]),
-        ("Trained on", f"{data['proteins']:,} proteins in {data['families']:,} families"),
-        ("Validation", f"{held_out:,} proteins held out"),
+def _validation(info: dict[str, Any]) -> list[tuple[str, str]]:
+    held_out, modes = info["validation"]["proteins"], info["validation"]["modes"]
+    lines = [("Validation", f"{held_out:,} proteins held out; expect less on a distant genome")]
+    confused = [
+        f"{' and '.join(row['families'])} cannot be told apart "
+        f"(shared sequences: {row['sequences']:,})"
+        for row in info["shared"]
     ]
-    if held_out:
+    if held_out and modes:
         for mode, counts in modes.items():
             right, kept = counts["right"] / held_out, counts["assigned_and_right"] / held_out
             lines.append((f"  {mode}", f"accuracy {right:.1%}; assigned and right {kept:.1%}"))
         default = next(iter(modes.values()))
         weak = [f"{row['family']} ({row['right']} of {row['of']} right)" for row in default["weak"]]
-        confused = [f"{r['family']} as {r['called']} ({r['times']})" for r in default["confused"]]
-        lines += [("Weak families", _listed(weak)), ("Confused", _listed(confused))]
-    basis = f"assumes that {confidence['outsiders']:.0%} of proteins belong to no family"
+        confused += [f"{r['family']} as {r['called']} ({r['times']})" for r in default["confused"]]
+        lines.append(("Weak families", _listed(weak)))
+    return [*lines, ("Confused", _listed(confused))]
+
+
+def _confidence(info: dict[str, Any]) -> str:
+    confidence, method = info["confidence"], method_named(info["method"])
+    parts = ["by profiles, it is calibrated for new genomes"] * bool(method.profile_modes)
+    if confidence["modes"]:
+        rough = ", and is rough, as it had too few" * bool(info["validation"]["stand_ins"])
+        parts.append(
+            f"in {' and '.join(confidence['modes'])}, it is learned on validation proteins{rough}"
+        )
     if confidence["background"]:
-        basis += f", as do {confidence['background']:,} background proteins"
-    elif data["families"] < 10:
-        basis += "; with so few families, give --background so that it meets real outsiders"
-    if validation["stand_ins"]:
-        basis += "; it is rough, as mutated training proteins stood in for validation proteins"
-    return [*lines, ("Confidence", basis)]
+        parts.append(f"{confidence['background']:,} background proteins are kept unassigned")
+    return "; ".join(parts)
+
+
+def results(info: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a user should know after training, as (topic, text)."""
+    data, odd = info["data"], info["odd_members"]
+    optional = {
+        "Odd members": [f"{row['id']} of {row['family']}" for row in odd if not row["kept"]],
+        "Cut members": [f"{r['id']} of {r['family']} (kept {r['kept']})" for r in odd if r["kept"]],
+        "Not background": [
+            f"{row['id']} is a {row['family']}" for row in info["confidence"]["background_members"]
+        ],
+    }
+    return [
+        ("Method", info["method"]),
+        ("Trained on", f"{data['proteins']:,} proteins in {data['families']:,} families"),
+        *_validation(info),
+        *((topic, _listed(items)) for topic, items in optional.items() if items),
+        ("Confidence", _confidence(info)),
+    ]
 
 
 def provenance(info: dict[str, Any]) -> list[tuple[str, str]]:
@@ -79,4 +104,4 @@ def provenance(info: dict[str, Any]) -> list[tuple[str, str]]:
 
 def as_text(lines: list[tuple[str, str]]) -> str:
     """(topic, text) pairs as two columns."""
-    return "\n".join(f"{topic:15}{text}" for topic, text in lines)
+    return "\n".join(f"{topic:15} {text}" for topic, text in lines)

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from famnet.datasets.dataset import Dataset
 from famnet.datasets.user_files import read_proteins
 from famnet.methods import method_named
@@ -17,18 +20,25 @@ from famnet.support.settings import checked
 from famnet.support.threads import usable_threads
 
 
-def read_background(proteins: Any, data: TrainingSet) -> Packed | None:
+def read_background(proteins: Any, data: TrainingSet) -> pd.DataFrame | None:
     """Proteins of no family. Any that are also in the training data are left out."""
     if proteins is None:
         return None
-    given = Packed.of(read_proteins(proteins).query("valid").sequence)
-    sequences = set(map(given.text, range(len(given))))
-    members = sequences.intersection(map(data.sequences.text, range(len(data.sequences))))
-    if members:
-        log.warning(f"Background proteins left out, as they are in the families: {len(members):,}")
-    if sequences == members:
+    given = (
+        read_proteins(proteins)
+        .query("valid")
+        .sort_values(["sequence", "id"])
+        .drop_duplicates("sequence")
+    )
+    members = np.isin(Packed.of(given.sequence).hashes(), data.sequences.hashes())
+    if members.any():
+        names = ", ".join(given.id[members][:3]) + ", ..." * bool(members.sum() > 3)
+        log.warning(
+            f"Left out of the background, as they are in the families: {members.sum():,} ({names})"
+        )
+    if members.all():
         raise FamnetError("the background has no valid protein from outside the families")
-    return Packed.of(sorted(sequences - members))
+    return given[~members]
 
 
 def _fetched(source: str) -> str:

@@ -20,6 +20,7 @@ class TrainingSet:
     sequences: Packed
     labels: np.ndarray
     held_out: np.ndarray
+    ids: pd.Series
     aligned: pd.Series | None
     seed: int
 
@@ -38,7 +39,9 @@ class TrainingSet:
         # A protein with a twin in training would make the model look surer than it is.
         unique = ~pd.Series(sequences.hashes()).duplicated(keep=False).to_numpy()
         held_out = validation_proteins(labels, unique, seed)
-        return cls(families, sequences, labels, held_out, proteins.get("aligned"), seed)
+        return cls(
+            families, sequences, labels, held_out, proteins.id, proteins.get("aligned"), seed
+        )
 
     def part(self, rows: np.ndarray) -> tuple[Packed, np.ndarray]:
         """The sequences and labels of a mask of proteins."""

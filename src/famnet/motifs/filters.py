@@ -28,7 +28,7 @@ class Scan:
     active: np.ndarray
 
 
-class Filters:
+class MotifFilters:
     def __init__(self, stored: StoredModel) -> None:
         from famnet.kernels import scan_cpu
         from famnet.networks.restoring import trained_network

@@ -10,7 +10,7 @@ import pandas as pd
 
 from famnet.hmm.align import align
 from famnet.motifs.conserved import conserved_blocks
-from famnet.motifs.filters import Filters, Scan
+from famnet.motifs.filters import MotifFilters, Scan
 from famnet.motifs.matrix import Motif, likeness
 from famnet.motifs.meme import read_meme, run_meme
 from famnet.sequences.packed import Packed
@@ -19,7 +19,7 @@ from famnet.support.progress import log
 
 MOST_SCANNED = 10_000
 MOST_ALIGNED = 500
-LONGEST_ALIGNED = 5000
+LONGEST_FOR_BLOCKS = 5000
 FEWEST_SITES = 5
 BLOCKS = "alignment"
 MEME = "MEME"
@@ -84,7 +84,7 @@ def _sample(proteins: pd.DataFrame, most: int, rng: np.random.Generator) -> pd.D
     return proteins.iloc[np.sort(rng.permutation(len(proteins))[:most])]
 
 
-def _sites(filters: Filters, scan: Scan, number: int, ids: pd.Series) -> pd.DataFrame:
+def _sites(filters: MotifFilters, scan: Scan, number: int, ids: pd.Series) -> pd.DataFrame:
     rows, windows = filters.sites(scan, number)
     start = scan.start[rows, number]
     return pd.DataFrame({
@@ -100,14 +100,14 @@ def _sites(filters: Filters, scan: Scan, number: int, ids: pd.Series) -> pd.Data
 
 def _independent(proteins: pd.DataFrame, meme: StrPath | None, rng: np.random.Generator) -> dict:
     given = read_meme(meme) if meme else None
-    short = proteins[proteins.sequence.str.len() <= LONGEST_ALIGNED]
+    short = proteins[proteins.sequence.str.len() <= LONGEST_FOR_BLOCKS]
     texts = _sample(short, MOST_ALIGNED, rng).sequence.tolist()
     others = {BLOCKS: conserved_blocks(align(texts, "kalign")) if texts else []}
     return others | ({MEME: found} if (found := given or run_meme(texts)) else {})
 
 
 def find_motifs(
-    filters: Filters,
+    filters: MotifFilters,
     proteins: pd.DataFrame,
     top: int,
     active: float,
@@ -135,7 +135,11 @@ def find_motifs(
 
 
 def probed(
-    findings: Findings, filters: Filters, domains: pd.DataFrame, unseen: pd.DataFrame, seed: int
+    findings: Findings,
+    filters: MotifFilters,
+    domains: pd.DataFrame,
+    unseen: pd.DataFrame,
+    seed: int,
 ) -> Findings:
     """Add the blocks of Prosite's alignment, and what the same filters find in `unseen` domains."""
     others = findings.others | {PROSITE: conserved_blocks(domains.aligned.tolist())}

@@ -17,9 +17,10 @@ class LoopSettings(Settings):
     """Of the training loop. The defaults are the DeepFam paper's."""
 
     optimiser: ClassVar[Literal["adam", "rmsprop"]] = "adam"
-    # These three set the length of training when `epochs` is None.
+    # These set the length of training when `epochs` is None.
     examples_per_family: ClassVar[int] = 3000
     min_examples: ClassVar[int] = 100_000
+    max_examples: ClassVar[float] = math.inf
     min_epochs: ClassVar[int] = 5
 
     epochs: int | None = setting(20, ge=1)
@@ -32,7 +33,9 @@ class LoopSettings(Settings):
 
     def epochs_for(self, proteins: int, families: int) -> int:
         """`epochs`, or else enough to show each family `examples_per_family` times."""
-        examples = max(self.examples_per_family * families, self.min_examples)
+        examples = min(
+            max(self.examples_per_family * families, self.min_examples), self.max_examples
+        )
         return self.epochs or max(self.min_epochs, math.ceil(examples / proteins))
 
 

@@ -1,13 +1,15 @@
 """Loss curves."""
 
+import json
 from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from famnet.evaluation.experiment import PAPERS_NETWORK
-from famnet.model.store import read_info
+from famnet.model.directory import INFO
 from famnet.networks.hyperparameters import LOSS_CURVES
 from famnet.report.blocks import Block, Picture
 from famnet.report.figures import logarithmic, picture
@@ -23,7 +25,7 @@ def _loss(
     rows = [
         (method, model, curve, epoch, value)
         for model, (method, folder) in enumerate(models)
-        for curve, values in read_info(folder).items()
+        for curve, values in json.loads(Path(folder, INFO).read_bytes()).items()
         if curve in LOSS_CURVES
         for epoch, value in enumerate(values, 1)
     ]

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from famnet.annotation.inputs import sample_names
 from famnet.model.store import StoredModel
-from famnet.motifs.filters import Filters
+from famnet.motifs.filters import MotifFilters
 from famnet.motifs.findings import BLOCKS, MEME, PROBE, PROSITE, Findings, find_motifs
 from famnet.motifs.meme import minimal_format
 from famnet.report.blocks import Block, Picture, percent
@@ -162,7 +162,7 @@ def motifs_of_file(
         refuse_clashes([Path(out, name) for name in FILES], [Path(p) for p in (fasta, meme) if p])
         check_writable(Path(out, FILES[0]))
     with torch_threads(usable_threads(threads)):
-        filters = Filters(StoredModel.load(model))
+        filters = MotifFilters(StoredModel.load(model))
         records = pd.DataFrame(read_fasta(fasta), columns=list(Record._fields))
         if not records.valid.any():
             raise FamnetError(f"{fasta} has no valid protein")

@@ -19,7 +19,7 @@ from famnet.support.errors import FamnetError
 from famnet.support.programs import run_program
 from famnet.support.shipped import pipeline_folder
 
-LIBRARIES = "snakemake", "torch", "pyhmmer", "kalign-python", "numba", "numpy", "transformers"
+PACKAGES = "snakemake", "torch", "pyhmmer", "kalign-python", "numba", "numpy", "transformers"
 
 
 def _pairs(values: dict[str, Any]) -> str:
@@ -46,7 +46,7 @@ def _commit() -> str:
 
 def _versions(results: Results) -> str:
     versions = {
-        name: entry.version for name in LIBRARIES for entry in metadata.distributions(name=name)
+        name: entry.version for name in PACKAGES for entry in metadata.distributions(name=name)
     }
     if results.config.needs_diamond():
         versions["diamond"] = _output("diamond", "version").rpartition(" ")[2]

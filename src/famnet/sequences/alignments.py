@@ -4,10 +4,10 @@ import re
 import string
 from io import StringIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from famnet.sequences.fasta import parse_entries
-from famnet.sequences.formats import CLUSTAL, STOCKHOLM, format_of
+from famnet.sequences.formats import CLUSTAL, STOCKHOLM, file_format
 from famnet.support.errors import FamnetError
 from famnet.support.text import open_text
 
@@ -36,9 +36,9 @@ def _with_insertions_padded(texts: list[str]) -> list[str]:
     return rows
 
 
-def _fasta(text: str, path: Path, is_a2m: bool) -> Alignment:
+def _fasta(file: IO[str], path: Path, is_a2m: bool) -> Alignment:
     # MMseqs2 ends each alignment with a zero byte.
-    entries = parse_entries(StringIO(text.replace("\0", "") if is_a2m else text), str(path))
+    entries = parse_entries(StringIO(file.read().replace("\0", "")) if is_a2m else file, str(path))
     rows = [(e.id, "".join(e.text.split())) for e in entries if not _NOT_PROTEIN.fullmatch(e.id)]
     texts = [row for _, row in rows]
     aligned = is_a2m or any("-" in row or "." in row.rstrip(".") for row in texts)
@@ -57,10 +57,11 @@ def read_alignments(path: Path, suffix: str) -> list[Alignment]:
     """The alignments in a file. Its contents say which format it has."""
     from Bio import AlignIO
 
+    found = file_format(path)
     with open_text(path) as file:
+        if found not in (STOCKHOLM, CLUSTAL):
+            return [_fasta(file, path, suffix in ("a2m", "a3m"))]
         text = file.read()
-    if (found := format_of(text)) not in (STOCKHOLM, CLUSTAL):
-        return [_fasta(text, path, suffix in ("a2m", "a3m"))]
     parts = re.split(r"(?m)^(?=# STOCKHOLM)", text) if found == STOCKHOLM else [text]
     try:
         return [

@@ -15,6 +15,7 @@ BACKGROUND = np.array([
 
 # For bytes.translate. U and O, too rare to learn, become X.
 ENCODE = bytes(LETTERS.index(chr(b)) if chr(b) in LETTERS else UNKNOWN for b in range(256))
+HMMER_ENCODE = bytes.maketrans(b"UO", b"CK").translate(ENCODE)  # HMMER scores U as C, and O as K
 DECODE = LETTERS.encode().ljust(256, b"X")
 
 

@@ -100,8 +100,8 @@ class Cleaner:
             )
         if self.saw_dna and not self.saw_protein:
             raise FamnetError(
-                f"{self.name} holds DNA or RNA, not proteins. Translate the genes, or find them "
-                "with a gene caller such as Prodigal, and give the proteins"
+                f"{self.name} holds DNA or RNA, not proteins. Add --genes genome or --genes "
+                "metagenome to run a gene caller, or --genes cds to translate coding sequences"
             )
 
 

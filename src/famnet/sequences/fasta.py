@@ -22,12 +22,13 @@ from famnet.sequences.cleaning import (
     cleaned,
 )
 from famnet.sequences.formats import FASTA, HEADER_START, format_of
-from famnet.sequences.records import RECORDS, TEXT, table_of, text_array
+from famnet.sequences.records import table_from, table_of, text_array, with_columns
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
 from famnet.support.text import describe, open_text
 
 BLOCK = 1 << 18
+PIECES_OF_DNA = 8  # after which no protein is expected any more
 LONGEST_LINE = 1 << 20
 LONGEST_ENTRY = 1 << 23  # characters: far more than the longest protein takes, in any layout
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
@@ -72,7 +73,7 @@ def _without_title(text: str, name: str) -> str:
     return text[header.start() :] if header else ""
 
 
-def _pieces(file: IO[str], name: str) -> Iterator["_Entries"]:
+def _pieces(file: IO[str], name: str, longest: float = LONGEST_ENTRY) -> Iterator["_Entries"]:
     """The text in runs of whole entries. Of a huge entry, only the start is kept."""
     blocks = _blocks(file)
     last = _without_title(next(blocks, ""), name)
@@ -80,7 +81,7 @@ def _pieces(file: IO[str], name: str) -> Iterator["_Entries"]:
     for block in blocks:
         start = (last[-1:] + block).find("\n>")
         last, cut = block, max(block.rfind("\n>") + 1, start)
-        if size > LONGEST_ENTRY:
+        if size > longest:
             dropped += len(
                 (block if start < 0 else block[:start]).encode().translate(None, LAYOUT + GAPS)
             )
@@ -104,7 +105,7 @@ class _Entries:
         self.data = (_COMMENT.sub("", piece) if commented else piece).encode()
         self.dropped = dropped
         text = np.frombuffer(self.data, np.uint8)
-        letters, self.bounds, self.odd = split_entries(text, _MEANINGS)
+        letters, self.bounds, self.odd, self.stopped = split_entries(text, _MEANINGS)
         self.letters = text_array(letters, self.bounds[:, 2])
         # Headers and bodies alternate in the text.
         headers = text_array(text, self.bounds[:, :2].ravel()[:-1])[::2]
@@ -125,22 +126,37 @@ class _Entries:
             | (lengths > MAX_LENGTH)
             | np.asarray(pc.match_substring_regex(heads, _SUSPECT))
         )
-        table = pa.table([self.ids, lengths, pa.nulls(len(odd), TEXT), self.letters], RECORDS)
+        table = table_from(len(odd), id=self.ids, length=lengths, sequence=self.letters)
         cleaner.saw_protein |= not odd.all()
-        if not len(rows := np.flatnonzero(odd)):
-            return table
-        others = table_of([cleaner(self.ids[row].as_py(), self.body(row)) for row in rows.tolist()])
-        if self.dropped:
-            extra = np.r_[np.zeros(len(rows) - 1, int), self.dropped]
-            others = others.set_column(1, "length", pc.add(others["length"], extra))
-        order = np.arange(len(table))
-        order[rows] = len(table) + np.arange(len(rows))
-        return pa.concat_tables([table, others]).take(order)
+        if len(rows := np.flatnonzero(odd)):
+            others = table_of(
+                [cleaner(self.ids[row].as_py(), self.body(row)) for row in rows.tolist()]
+            )
+            order = np.arange(len(table))
+            order[rows] = len(table) + np.arange(len(rows))
+            table = pa.concat_tables([table, others]).take(order)
+            lengths = table["length"].to_numpy().copy()
+            lengths[-1] += self.dropped
+        return with_columns(table, length=lengths, stop=self.stopped, **self._loci())
+
+    def _loci(self) -> dict[str, pa.Array]:
+        """Prodigal names a protein CONTIG_NUMBER, and gives its gene's place in the header."""
+        if not pc.any(pc.starts_with(self.descriptions, "#")).as_py():
+            return {}
+        place = r"^# (?P<start>\d{1,15}) # (?P<end>\d{1,15}) # (?P<strand>-?)1\b"
+        start, end, minus = pc.extract_regex(self.descriptions, place).flatten()
+        contig = pc.replace_substring_regex(self.ids, r"_\d+$", "")
+        return {
+            "contig": pc.if_else(start.is_valid(), contig, None),
+            "gene_start": start.cast(pa.int64()),
+            "gene_end": end.cast(pa.int64()),
+            "strand": pc.if_else(pc.equal(minus, "-"), "-", "+"),
+        }
 
 
-def parse_entries(file: IO[str], name: str) -> Iterator[Entry]:
+def parse_entries(file: IO[str], name: str, longest: float = LONGEST_ENTRY) -> Iterator[Entry]:
     """The entries of an open file, which errors call `name`."""
-    for entries in _pieces(file, name):
+    for entries in _pieces(file, name, longest):
         bodies = map(entries.body, range(len(entries.ids)))
         yield from map(Entry, entries.ids.tolist(), bodies, entries.descriptions.tolist())
 
@@ -161,6 +177,8 @@ def parse_tables(file: IO[str], name: str) -> Iterator[pa.Table]:
     cleaner, waiting = Cleaner(name), []
     for piece in _pieces(file, name):
         waiting.append(piece.records(cleaner))
+        if cleaner.saw_dna and not cleaner.saw_protein and len(waiting) >= PIECES_OF_DNA:
+            break
         if cleaner.saw_protein:  # until then the input may be refused, and must give no row
             yield from waiting
             waiting = []

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from famnet.sequences.any_format import parse_any
 from famnet.sequences.cleaning import SHORTEST_GENE, cleaned
-from famnet.sequences.fasta import parse_tables
+from famnet.sequences.genes import bases_of, is_dna, proteins_of
 from famnet.sequences.records import tables_of
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
@@ -109,7 +110,7 @@ def _items(inputs: Any) -> list[Any]:
     return items
 
 
-def _file_tables(file: Any) -> Tables:
+def _file_tables(file: Any, genes: str | None) -> Tables:
     """An open file's records, whether it gives text or bytes. The file stays open."""
     if getattr(file, "closed", False):
         raise FamnetError("cannot read proteins from a closed file")
@@ -117,14 +118,14 @@ def _file_tables(file: Any) -> Tables:
     with reading(name):
         content = file.read()
     text = content.decode(errors="replace") if isinstance(content, bytes) else content
-    return _text_tables(text, name)
+    return _text_tables(text, name, genes)
 
 
-def _text_tables(text: str, name: str) -> Tables:
-    return parse_tables(StringIO(text.removeprefix("\ufeff"), newline=None), name)
+def _text_tables(text: str, name: str, genes: str | None) -> Tables:
+    return parse_any(StringIO(text.removeprefix("\ufeff"), newline=None), name, genes)
 
 
-def split_inputs(inputs: Any) -> Iterator[StrPath | Tables]:
+def split_inputs(inputs: Any, genes: str | None = None) -> Iterator[StrPath | Tables]:
     """Each path among the inputs as it is, and everything else as tables of records."""
 
     def form(numbered: tuple[int, Any]) -> str:
@@ -137,7 +138,12 @@ def split_inputs(inputs: Any) -> Iterator[StrPath | Tables]:
 
     for name, run in groupby(enumerate(_items(inputs), 1), form):
         if name == "protein":
-            yield tables_of(cleaned([_entry(item, number) for number, item in run], "the input"))
+            entries = [_entry(item, number) for number, item in run]
+            if genes and all(is_dna(text) for _, text in entries):
+                contigs = ((contig, bases_of(text)) for contig, text in entries)
+                yield proteins_of(contigs, genes, "the input", 1)
+            else:
+                yield tables_of(cleaned(entries, "the input"))
             continue
         for _, item in run:
             if (
@@ -152,7 +158,7 @@ def split_inputs(inputs: Any) -> Iterator[StrPath | Tables]:
             yield (
                 item
                 if name == "path"
-                else _file_tables(item)
+                else _file_tables(item, genes)
                 if name == "file"
-                else _text_tables(item, "the text")
+                else _text_tables(item, "the text", genes)
             )

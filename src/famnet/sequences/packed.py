@@ -11,6 +11,9 @@ from famnet.kernels import residues
 from famnet.sequences.alphabet import DECODE, ENCODE, LETTERS
 
 SYMBOLS = len(LETTERS)
+REPEAT_REACH = 40  # residues
+SHORTEST_REPEAT = 30
+SHORTEST_REST = 50
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -60,6 +63,17 @@ class Packed:
     def hashes(self) -> np.ndarray:
         """Equal sequences have equal hashes."""
         return residues.hashes(self.codes, self.offsets)
+
+    def without_repeats(self) -> "Packed":
+        """Each sequence without its masked and repetitive stretches, unless too little is left."""
+        masked = residues.repeats(self.codes, self.offsets, REPEAT_REACH, SHORTEST_REPEAT)
+        if not masked.any():
+            return self
+        left = np.diff(np.r_[0, np.cumsum(~masked)][self.offsets])
+        masked &= np.repeat(left >= SHORTEST_REST, self.lengths)
+        return Packed(
+            self.codes[~masked], offsets_of(np.where(left >= SHORTEST_REST, left, self.lengths))
+        )
 
     def text(self, row: int) -> str:
         """One sequence as letters."""

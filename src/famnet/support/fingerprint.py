@@ -51,4 +51,8 @@ def fingerprint(*paths: Path, ignored: frozenset[Path] = frozenset()) -> str:
         reached.add(path := waiting.pop())
         waiting += parse_module(path)[1] - reached - ignored
     trees = sorted(parse_module(path)[0] for path in reached)
+    data = filter(
+        Path.exists, (path.with_suffix(".json") for path in reached)
+    )  # a module's numbers
+    trees += sorted(path.read_text() for path in data)
     return hashlib.sha256("".join(trees).encode()).hexdigest()[:16]

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from io import StringIO
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -35,44 +35,15 @@ def _quoted(rows: Iterable[Iterable[object]], separator: str) -> bytes:
     return text.getvalue().encode()
 
 
-def _write_text(chunks: Iterable[Table], file: IO[bytes], separator: str) -> None:
-    for number, chunk in enumerate(chunks):
-        if isinstance(chunk, pd.DataFrame):
-            columns = [pa.array(column, from_pandas=True) for _, column in chunk.items()]
-            chunk = pa.Table.from_arrays(columns, list(chunk.columns))
-        if not number:
-            file.write(_quoted([_cells(pa.array(chunk.column_names)).tolist()], separator))
-        cells, lines = (
-            pa.table(list(map(_cells, chunk.columns)), chunk.column_names),
-            pa.BufferOutputStream(),
-        )
-        try:
-            write_csv(
-                cells,
-                lines,
-                WriteOptions(include_header=False, delimiter=separator, quoting_style="none"),
-            )
-            file.write(lines.getvalue())
-        except pa.ArrowInvalid:  # a cell needs quotes, and Arrow would quote them all
-            file.write(
-                _quoted(zip(*(c.to_pylist() for c in cells.columns), strict=True), separator)
-            )
-
-
-def _write_parquet(chunks: Iterable[Table], file: IO[bytes]) -> None:
-    import pyarrow.parquet as pq
-
-    tables = (
-        pa.Table.from_pandas(chunk, preserve_index=False)
-        if isinstance(chunk, pd.DataFrame)
-        else chunk
-        for chunk in chunks
-    )
-    first = next(tables)
-    with pq.ParquetWriter(file, first.schema) as writer:
-        writer.write_table(first)
-        for table in tables:
-            writer.write_table(table)
+def _text(chunk: pa.Table, separator: str, header: bool) -> bytes:
+    names = _quoted([_cells(pa.array(chunk.column_names)).tolist()], separator) if header else b""
+    cells = pa.table(list(map(_cells, chunk.columns)), chunk.column_names)
+    options = WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
+    try:
+        write_csv(cells, lines := pa.BufferOutputStream(), options)
+    except pa.ArrowInvalid:  # a cell needs quotes, and Arrow would quote them all
+        return names + _quoted(zip(*(c.to_pylist() for c in cells.columns), strict=True), separator)
+    return names + lines.getvalue().to_pybytes()
 
 
 def output_suffixes(target: StrPath | None) -> tuple[str, str]:
@@ -107,11 +78,33 @@ def open_compressing(target: StrPath | None) -> Iterator[IO[bytes]]:
             yield file
 
 
-def write_table(chunks: Iterable[Table], target: StrPath | None, form: str | None = None) -> None:
-    """Write one or more chunks as `form`: tsv, csv or parquet. By default the suffix decides."""
-    form = form or output_suffixes(target)[0]
-    with open_compressing(target) as file:
+@contextmanager
+def table_writer(
+    target: StrPath | None, form: str | None = None
+) -> Iterator[Callable[[Table], None]]:
+    """Gives a function that writes a chunk as tsv, csv or parquet; by default, by the suffix."""
+    form, parquet, started = form or output_suffixes(target)[0], None, False
+
+    def write(chunk: Table) -> None:
+        nonlocal parquet, started
+        if not isinstance(chunk, pa.Table):
+            columns = [pa.array(column, from_pandas=True) for _, column in chunk.items()]
+            chunk = pa.Table.from_arrays(columns, list(chunk.columns))
         if form == "parquet":
-            _write_parquet(chunks, file)
+            from pyarrow.parquet import ParquetWriter
+
+            parquet = parquet or stack.enter_context(ParquetWriter(file, chunk.schema))
+            parquet.write_table(chunk)
         else:
-            _write_text(chunks, file, "," if form == "csv" else "\t")
+            file.write(_text(chunk, "," if form == "csv" else "\t", header=not started))
+        started = True
+
+    with open_compressing(target) as file, ExitStack() as stack:
+        yield write
+
+
+def write_table(chunks: Iterable[Table], target: StrPath | None) -> None:
+    """Write one or more chunks to a file, whole or not at all, or to standard output."""
+    with table_writer(target) as write:
+        for chunk in chunks:
+            write(chunk)

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -24,24 +25,41 @@ def usable_threads(wanted: int | None = None) -> int:
 
 
 def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int = 2,
+    processes: bool = False,
 ) -> Iterator[Result]:
-    """A threaded map that reads only a little ahead, so memory does not grow with `items`."""
+    """A parallel map that reads only `ahead` items for each thread, so memory stays flat."""
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    if processes:
+        from joblib.externals.loky import ProcessPoolExecutor  # it does not import the main script
+
+    pool = (ProcessPoolExecutor if processes else ThreadPoolExecutor)(threads)
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > ahead * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        for future in pending:
+            future.cancel()
+        pool.shutdown(wait=False)
 
 
 def shares(count: int, size: int, threads: int) -> list[slice]:
     """Equal chunks of at most `size`, as many as keep every thread busy to the end."""
     chunks = threads * -(-count // (size * threads))
-    size = max(SMALLEST_CHUNK, -(-count // max(chunks, 1)))
+    size = max(min(SMALLEST_CHUNK, size), -(-count // max(chunks, 1)))
     return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def started_early(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items. Work on the first one begins at once, in another thread."""
+    pool = ThreadPoolExecutor(1)
+    first = pool.submit(list, islice(items, 1))
+    pool.shutdown(wait=False)
+    return chain(chain.from_iterable(map(Future.result, [first])), items)

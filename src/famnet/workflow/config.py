@@ -32,6 +32,10 @@ class AnnotateConfig(Settings):
     mode: Literal["fast", "balanced", "thorough"] | None = None
     min_confidence: float | None = setting(None, ge=0, le=1)
     align: bool = False
+    genes: Literal["genome", "metagenome", "cds"] | None = None
+    thresholds: str | None = None
+    clans: str | None = None
+    names: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

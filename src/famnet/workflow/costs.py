@@ -20,6 +20,8 @@ GPU_CORES = 40  # a GPU does the work of at least this many cores
 PROFILE_MS = 3  # to align one protein, and build its share of a profile
 SHARDED_MS = 1  # a method that takes less for a protein predicts a fold in one job
 SHARD_BYTES = 200_000  # of FASTA; with less, a job would take as long to start as to work
+ANNOTATION_MS = {"fast": 0.1, "balanced": 0.5}  # for a protein
+SLOWEST_ANNOTATION_MS = 30  # with all of KOfam, or with an unknown model's default mode
 CALIBRATION_CASES = 20_000
 WARNED_HOURS = 2
 
@@ -50,7 +52,8 @@ MODEL = Demand(2000, 4, 0.03)
 EMBEDDINGS = Demand(5000, 12, 0)
 MOTIFS = Demand(2500, 4, 0.1)  # MEME can take an hour
 TIMING = Demand(5000, 0.2, 0.02)
-SEARCH = Demand(3000, 4, 1.5)
+ANNOTATION = Demand(3000, 1, 0)
+GENES = Demand(2500, 0, 0.1)
 DIAMOND = Demand(3000, 16, 3)
 COMPARISON = Demand(1500, 10, 0.02)
 

@@ -54,7 +54,9 @@ def stages_of(job: Job, resume: Path | None = None) -> Stages:
     data, machine = training_set(job, partition), (job.threads, job.device)
     stages = Stages(data, job.params.method, method_settings(job), *machine, _files(job), resume)
     if job.input.profiles:
-        stages.profiles = pd.concat(map(pd.read_parquet, job.input.profiles))
+        stages.profiles = pd.concat(map(pd.read_parquet, job.input.profiles)).sort_values(
+            "number", ignore_index=True
+        )
     if job.input.get("embeddings"):
         stages.embeddings = np.load(job.input.embeddings[0], "r")[partition.trained]
     if job.input.get("network"):
