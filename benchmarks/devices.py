@@ -1,37 +1,39 @@
-"""Train on the GPU, and count the proteins on which the model's CPU and GPU calls agree."""
+"""Train a network on the GPU, and compare its calls and its speed there and on the CPU."""
 
-from common import dataset, parser, proteins, seconds, show
+from functools import partial
 
-from famnet.annotation.annotator import Annotator
-from famnet.model.training import train_model
+import numpy as np
+import pandas as pd
+from common import demo_proteins, parser, proteins, seconds, show
+
+from famnet.methods import METHODS
+from famnet.methods.base import TrainingInput
+from famnet.sequences.packed import Packed
 
 
 def main() -> None:
-    table = proteins(parser(__doc__).parse_args().data)
-    queries, rows = table[table.split != "train"], []
-    tested = (queries.split == "test").to_numpy()
-    for method, modes in ("famnet", ["fast", "balanced"]), ("deepfam", ["fast"]):
-        stored = train_model(dataset(table[table.split == "train"]), method, device="cuda")
-        models = {device: Annotator(stored, device) for device in ("cpu", "cuda")}
-        for mode in modes:
-            row = {"method": f"{method} {mode}"}
-            cpu, gpu = (
-                m.predict(queries.sequence, mode=mode).family.fillna("") for m in models.values()
-            )
-            row["same call %"] = 100 * (cpu == gpu).mean()
-            cpu, gpu = (
-                m.predict(queries.sequence[tested], mode=mode, min_confidence=0).family.to_numpy()
-                for m in models.values()
-            )
-            row["same best family, test %"] = 100 * (cpu == gpu).mean()
-            row["accuracy %"] = 100 * (gpu == queries.family[tested].to_numpy()).mean()
-            for device, model in models.items():
-                taken = seconds(
-                    lambda model=model, mode=mode: model.predict(queries.sequence, mode=mode)
-                )
-                row[f"{device}/s"] = len(queries) / taken
-            rows.append(row)
-    print(f"{len(queries):,} proteins, of which {tested.sum():,} are test proteins")
+    arguments = parser(__doc__, required=False)
+    arguments.add_argument("--device", default="cuda")
+    args, rows = arguments.parse_args(), []
+    table = proteins(args.data).query("split != 'rare'") if args.data else demo_proteins(6000)
+    labels, known = pd.factorize(table.family)[0], (table.split == "train").to_numpy()
+    trained, tested = Packed.of(table.sequence[known]), Packed.of(table.sequence[~known])
+    for name in "famnet", "deepfam", "convres", "blstm":
+        method, settings = METHODS[name], METHODS[name].Settings(epochs=3)
+        device = method.trusted_device(args.device, settings)
+        arrays = method.fit(TrainingInput(trained, labels[known], settings, 0, device))
+        cpu, other = (
+            partial(method.open(arrays, settings, d).predict, tested) for d in ("cpu", device)
+        )
+        called = other().log_p.argmax(1)
+        rows.append(
+            {
+                "network": name,
+                "same call %": 100 * np.mean(called == cpu().log_p.argmax(1)),
+                "accuracy %": 100 * np.mean(called == labels[~known]),
+                "speed over the CPU's": seconds(cpu) / seconds(other),
+            }
+        )
     show(rows)
 
 

@@ -6,6 +6,7 @@ all sizes of two large ones. Synechococcus is never read.
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ from famnet.support.threads import usable_threads
 
 NEAR = "Limnohabitans sp. bin 1"
 SUBSETS = {5: 60, 20: 20, 100: 6, 500: 3, 1300: 2, 3000: 1}  # families, and how many such models
+RELATED_BITS = 20
 HIDDEN = 12
 RIDGE = 1e-5
 
@@ -56,42 +58,56 @@ def variants(
         yield decoys(whole.take(some), rng), np.full(len(some), ""), 8
 
 
+def relatives(found: np.ndarray, sequences: Packed) -> dict[int, list[int]]:
+    """For each family, those that match the residues that it wins, the most often first."""
+    found = found[found["bits"] >= RELATED_BITS]
+    domains, leaders, _ = regions_of(found, np.zeros(len(found)), sequences, None)
+    pairs = pd.DataFrame({"winner": domains["family"][leaders], "rival": domains["family"]})
+    pairs = pairs[pairs.winner != pairs.rival].value_counts().reset_index()
+    return pairs.groupby("winner").rival.agg(list).to_dict()
+
+
+def subsets(
+    proteins: np.ndarray, related: dict[int, list[int]], rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, float]]:
+    """The families of each made-up model, and its weight."""
+    for size, times in SUBSETS.items():
+        for number in range(times if size < 1.3 * len(proteins) - 200 else 0):
+            # Users choose large families more often than small ones.
+            chances = proteins.astype(float) ** (1, 0, 2)[number % 3]
+            chosen = rng.choice(
+                len(chances), min(size, len(chances)), False, chances / chances.sum()
+            )
+            yield chosen, 6 / times**0.7 if size >= 500 else 1
+            if size < 500:  # and they often choose a family together with its relatives
+                groups = [[k, *related[k]] for k in chosen if k in related]
+                if together := list(dict.fromkeys(chain.from_iterable(groups)))[:size]:
+                    yield np.array(together), 1
+
+
 def cases(
     known: pd.DataFrame, genome: pd.DataFrame, near: bool, rng: np.random.Generator
 ) -> Iterator[pd.DataFrame]:
     """Each protein's best domain under each subset of the families."""
-    model = components(known)
-    screen, names = (
-        Screen(model.library, 0, Filters()),
-        np.append(model.families.family.to_numpy(object), "?"),
-    )
+    model, related = components(known), None
+    screen = Screen(model.library, 0, Filters())
+    names = np.append(model.families.family.to_numpy(object), "?")
     for sequences, truth, weight in variants(genome, near, rng):
-        count = len(sequences)
-        found = model.with_families(
-            screened_domains(
-                screen, sequences, np.arange(count), 0 * sequences.lengths, sequences.lengths
+        count, lengths = len(sequences), sequences.lengths
+        found = screened_domains(screen, sequences, np.arange(count), 0 * lengths, lengths)
+        found = model.with_families(found)
+        related = related or relatives(found, sequences)
+        for chosen, model_weight in subsets(model.families.proteins.to_numpy(), related, rng):
+            domains = found[np.isin(found["family"], chosen)]
+            regions = regions_of(domains, np.zeros(len(domains)), sequences, model.members)
+            calls = calls_of(regions, sequences, model)
+            called = calls.matches["family"][:count]
+            table = pd.DataFrame(calls.features)[:count].assign(
+                families=np.log(max(len(chosen), 5)),
+                right=names[called] == truth,
+                weight=weight * model_weight * (0.4 if near else 1),
             )
-        )
-        for size, times in SUBSETS.items():
-            for number in range(times if size < 1.3 * len(names) - 200 else 0):
-                # Users choose large families more often than small ones.
-                chances = model.families.proteins.to_numpy(float) ** (1, 0, 2)[number % 3]
-                chosen = rng.choice(
-                    len(chances), min(size, len(chances)), False, chances / chances.sum()
-                )
-                domains = found[np.isin(found["family"], chosen)]
-                calls = calls_of(
-                    regions_of(domains, np.zeros(len(domains)), sequences, model.members),
-                    sequences,
-                    model,
-                )
-                called = calls.matches["family"][:count]
-                table = pd.DataFrame(calls.features)[:count].assign(
-                    families=np.log(len(chosen)),
-                    right=names[called] == truth,
-                    weight=weight * (0.4 if near else 1) * (6 / times**0.7 if size >= 500 else 1),
-                )
-                yield table[(called >= 0) & (table.complexity >= 0)]
+            yield table[(called >= 0) & (table.complexity >= 0)]
 
 
 def fit(table: pd.DataFrame) -> dict[str, list]:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
-from common import parser, proteins, seconds, show
+from common import demo_proteins, parser, proteins, seconds, show
 
 from famnet.methods.deepfam import MotifSettings
 from famnet.networks.examples import Examples
@@ -73,12 +73,12 @@ def deepnog_rate(sequences: Packed, threads: int) -> tuple[float, int]:
 
 
 def main() -> None:
-    arguments = parser(__doc__)
+    arguments = parser(__doc__, required=False)
     arguments.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     args = arguments.parse_args()
     device, gpu = torch.device(args.device), args.device == "cuda"
-    table = proteins(args.data).query("split != 'rare'").sample(frac=1, random_state=0)
-    sequences = Packed.of(table.sequence)
+    table = proteins(args.data).query("split != 'rare'") if args.data else demo_proteins(20_000)
+    sequences = Packed.of(table.sequence.sample(frac=1, random_state=0))
     torch.backends.cudnn.benchmark = True
     fast = MotifSettings(epochs=3 if gpu else 1)
     literal = replace(fast, literal=True, epochs=1)

@@ -129,6 +129,20 @@ def each(*methods):
     )
 
 
+def needs_gpu(test):
+    import torch
+
+    return pytest.mark.gpu(
+        pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")(test)
+    )
+
+
+def devices():
+    import torch
+
+    return ["cpu"] + [pytest.param("cuda", marks=pytest.mark.gpu)] * torch.cuda.is_available()
+
+
 needs_hmmer = pytest.mark.skipif(not shutil.which("hmmsearch"), reason="needs HMMER")
 
 

@@ -102,6 +102,14 @@ def serving(folder, faults=()):
                 self.answer(200, body, {}, len(body) // 2)
                 self.rfile.read()
                 return
+            if fault in ("endless", "endless cut"):  # only the closed connection marks the end
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(body[: 100_000 if fault == "endless cut" else None])
+                return
+            if fault == "x-gzip":
+                self.answer(200, body, {"Content-Encoding": fault})
+                return
             if fault == "corrupt":
                 body = body[:-9] + bytes([body[-9] ^ 1]) + body[-8:]
             start = int(ranges[-1][6:-1]) if ranges[-1] and fault != "no ranges" else 0

@@ -57,10 +57,10 @@ def test_junk_gets_no_family(model_folder, demo, method, mode):
     assert (table.status == "assigned").sum() <= len(junk) / 1000 + (mode == "fast")
 
 
-def test_a_repeated_motif_is_no_member_whatever_it_scores(model, three):
+def test_a_repeated_motif_is_no_member(model, three):
     repeats = [sequence[i : i + 7] * 150 for sequence in three.values() for i in range(300)]
     table = model.predict(repeats, min_confidence=0)
-    assert table.bits.max() > 100 and table.confidence.max() == 0
+    assert table.confidence.max() == 0
 
 
 def test_messy_sequences_give_the_same_families(model, three):

@@ -82,8 +82,8 @@ def test_astral_compares_whole_fields(tmp_path):
         ["g1pon.1", "a.1.10.1", "MKX"],
     ]
     assert dataset.families.group.tolist() == ["a.1.1", "a.1.10"]
-    (tmp_path / "a.fa").write_text(text + ">P12345 kinase\nMKV\n")
-    with pytest.raises(FamnetError, match="first: P12345"):
+    (tmp_path / "a.fa").write_text(text + ">P12345 kinase\nMKV\n" * 3)
+    with pytest.raises(FamnetError, match="P12345: a header's second word"):
         read_astral(tmp_path / "a.fa")
 
 

@@ -24,7 +24,17 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("md5", [None, MD5])
 @pytest.mark.parametrize(
-    "faults", [[], [503, 429], [302], ["cut"] * 9, ["cut", "no ranges"], ["page"], ["corrupt"]]
+    "faults",
+    [
+        [],
+        [503, 429],
+        [302],
+        ["cut"] * 9,
+        ["cut", "no ranges"],
+        ["page"],
+        ["corrupt"],
+        ["x-gzip"] * 9,
+    ],
 )
 def test_passing_faults_are_overcome(folder, faults, md5):
     with serving(folder, faults) as (url, _):

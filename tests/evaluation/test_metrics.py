@@ -109,10 +109,10 @@ def test_rejection_and_calibration():
         assert (row.accepted, row.kept) == pytest.approx(
             (accepted[outsider].mean(), (accepted & right).sum() / 2000)
         )
-    assert metrics.calibration_error(metrics.reliability(confidence / 2, right, outsider)) < 0.02
-    assert metrics.calibration_error(
-        metrics.reliability(confidence, right, outsider)
-    ) == pytest.approx(0.25, abs=0.02)
+    assert metrics.calibration_error(metrics.reliability(confidence / 2, right)) < 0.02
+    assert metrics.calibration_error(metrics.reliability(confidence, right)) == pytest.approx(
+        0.25, abs=0.02
+    )
 
 
 TESTED = pd.DataFrame({"id": ["p", "007", "r"], "family": ["a", "b b", "a"]})

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 import torch
-from conftest import rerun, x86
+from conftest import devices, needs_gpu, rerun, x86
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,9 +58,12 @@ def check(kernel, table, widths, codes, offsets, device="cpu", tolerance=0.01):
     )
 
 
-def test_the_oracle_is_the_best_window_with_zeros_past_the_end():
+@pytest.mark.parametrize("device", devices())
+@pytest.mark.parametrize("scores", [1, 42, 1000])  # batches of one, of two and of all
+def test_plain_torch_finds_the_best_window_with_zeros_past_the_end(monkeypatch, scores, device):
+    monkeypatch.setattr("famnet.kernels.scan.PLAIN_SCORES", scores)
     table, widths, codes, offsets = case((2, 5), 3, [7, 1, 4])
-    got = plain_scan(table, widths, codes, offsets)
+    got = plain_scan(table.to(device), widths, codes.to(device), offsets.to(device)).cpu()
     for i in range(3):
         subset = codes[offsets[i] : offsets[i + 1]].tolist()
         for bank, rows in enumerate(table.split([2, 5])):
@@ -152,6 +155,7 @@ def test_offsets_outside_the_codes_are_refused(offsets):
         scanner(table, widths)(codes, torch.tensor(offsets))
 
 
+@pytest.mark.gpu
 @pytest.mark.skipif(not (INTERPRETED or torch.cuda.is_available()), reason="needs a GPU")
 @pytest.mark.parametrize(
     ("widths", "filters", "lengths"),
@@ -164,7 +168,7 @@ def test_gpu_kernel_values_and_gradients(widths, filters, lengths):
     check(scan_gpu.Scanner, *case(widths, filters, lengths), device, tolerance=1e-3)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 def test_gpu_kernel_on_a_long_protein():
     from famnet.kernels import scan_gpu
 

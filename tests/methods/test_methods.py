@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from conftest import TINY, each, fasta, needs_diamond, needs_esm
+from conftest import TINY, devices, each, fasta, needs_diamond, needs_esm
 from hypothesis import given
 from hypothesis import strategies as st
 from mirrors import write_protvec
@@ -23,12 +23,14 @@ from famnet.evaluation.task_scores import run_tasks
 from famnet.methods import METHODS
 from famnet.methods.base import TrainingInput
 from famnet.networks import convres, linear
+from famnet.networks.examples import Emitter
+from famnet.networks.restoring import restored
 from famnet.sequences import properties
 from famnet.sequences.alphabet import LETTERS, RESIDUES
 from famnet.sequences.packed import Packed
 
 ESM = "facebook/esm2_t6_8M_UR50D"
-DEVICES = ["cpu"] + ["cuda"] * torch.cuda.is_available()
+DEVICES = devices()
 QUICK = {
     "kmer_lr": {"epochs": 30, "batch_size": 8},
     "protvec_lr": {"epochs": 60},
@@ -74,6 +76,8 @@ def test_each_method_trains_and_predicts(method, device, tmp_path, monkeypatch):
     model, (texts, labels) = famnet.load(tmp_path / "m", device), relatives(30, 3, 2)
     table = model.predict([*texts, "M", "", "MKV" * 400], min_confidence=0)
     assert (table.family[:30] == [f"f{label}" for label in labels]).mean() >= 0.9
+    on_cpu = famnet.load(tmp_path / "m", "cpu").predict(texts, min_confidence=0)
+    assert (on_cpu.family == table.family[:30]).mean() >= 0.95
     assert table.status[31] == "invalid" and table.confidence[[30, 32]].between(0, 0.5).all()
     assert model.predict(texts[7], min_confidence=0).confidence[0] == pytest.approx(
         table.confidence[7], abs=0.05
@@ -96,6 +100,8 @@ def task_input(method, tmp_path, device="cpu"):
 @pytest.mark.parametrize("device", DEVICES)
 @each(*QUICK)
 def test_each_method_ranks_rare_positives_first(method, device, tmp_path):
+    if "profiles" in METHODS[method].stages:
+        pytest.importorskip("pyhmmer")
     training, tasks = task_input(method, tmp_path, device)
     [(task, scores)] = METHODS[method].score_tasks(training, tasks[:1])
     assert roc(training.labels[task.test] == 0, scores) > 0.9
@@ -114,6 +120,24 @@ def test_tasks_that_train_together_learn_what_they_would_alone(device, tmp_path)
         if device == "cpu"
         else np.corrcoef(together, alone)[0, 1] > 0.9
     )
+
+
+def test_famnet_emits_positives_in_a_task(tmp_path, monkeypatch):
+    drawn, emit = [], Emitter.emit
+    monkeypatch.setattr(Emitter, "emit", lambda *given: drawn.extend(given[1]) or emit(*given))
+    training, tasks = task_input("famnet", tmp_path)
+    list(METHODS["famnet"].score_tasks(training, tasks[:1]))
+    assert set(drawn) == {0} and len(drawn) == pytest.approx(10 * 256 / 4, rel=0.2)
+
+
+def test_a_restored_convres_keeps_its_channels_last():
+    def build():
+        return convres.ConvRes((3,), 4, 16, 2)
+
+    arrays = {f"network.{k}": t.contiguous().numpy() for k, t in build().state_dict().items()}
+    weight = restored(build, arrays, "cpu").body[1][0].weight
+    assert weight.is_contiguous(memory_format=torch.channels_last) and not weight.is_contiguous()
+    assert (weight.numpy() == arrays["network.body.1.0.weight"]).all()
 
 
 def test_finished_tasks_are_kept_unless_the_settings_change(tmp_path):

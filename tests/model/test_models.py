@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from conftest import RELEASED, TINY, fasta
 
 import famnet
@@ -175,11 +174,3 @@ def test_input_is_read_only_a_little_ahead(model):
     written = sum(map(len, islice(chunks, 10)))
     chunks.close()
     assert read - written <= 7 * model.method.chunk_size("fast")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("mode", ["fast", "balanced"])
-def test_cpu_and_cuda_calls_agree(model_folder, demo, mode):
-    halves = demo.sequence.str[100:300]
-    cpu, gpu = (famnet.load(model_folder(), d).predict(halves, mode=mode) for d in ("cpu", "cuda"))
-    assert (cpu.family.fillna("") == gpu.family.fillna("")).mean() >= 0.995

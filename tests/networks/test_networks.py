@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from conftest import devices
 
 from famnet.methods.deepfam import MotifSettings
 from famnet.methods.famnet import FamnetSettings
@@ -14,7 +15,7 @@ from famnet.sequences import alphabet
 from famnet.sequences.packed import Packed
 from famnet.support.devices import torch_threads
 
-DEVICES = ["cpu"] + ["cuda"] * torch.cuda.is_available()
+DEVICES = devices()
 SMALL = MotifSettings(widths=(5, 8), filters=24, hidden=48, epochs=25, batch_size=30, length=80)
 SMALL = replace(SMALL, learning_rate=0.01)
 MOTIFS = "WHCMW", "FYQNP", "KDEKR"
@@ -166,5 +167,5 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
 def test_default_training_follows_families_not_proteins():
     default_epochs = FamnetSettings().epochs_for
     assert default_epochs(1000, 20) == 100
-    assert default_epochs(100_000, 5000) == 150
-    assert default_epochs(5_000_000, 5000) == 5
+    assert default_epochs(100_000, 5000) == 40
+    assert default_epochs(5_000_000, 5000) == 1

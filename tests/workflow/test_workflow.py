@@ -65,7 +65,10 @@ def finished(tmp_path_factory, demo):
                     "motifs": ["COG0180", "COG0517"],
                 },
                 "gds": {"folds": 2, "methods": ["protvec_lr"]},
-                "scop167": {"methods": ["phmm", "blstm"], "max_tasks": {"blstm": 1}},
+                "scop167": {
+                    "methods": ["phmm", "blstm", "famnet"],
+                    "max_tasks": {"blstm": 1, "famnet": 1},
+                },
             },
             "methods": {
                 "deepfam": TINY | {"epochs": 100, "learning_rate": 0.01, "filters": 64},
@@ -178,6 +181,8 @@ def test_the_report_never_passes_for_the_papers_benchmark(finished):
     assert not re.search(r"\(quoted\)|Quoted", text)
     assert "Kalign aligns in place of MUSCLE" in text and "filters=64" in text
     assert "33 of Prosite's 37 domains" in text and "COG0517 is not a family of cog-500" in text
+    assert "differ from the published ones (cog2003-2014.csv" in text
+    assert "Calibration error" in text and "a tie between" in text
     assert "Unknown families" not in text  # it has no open split
 
 
@@ -187,7 +192,8 @@ def test_the_papers_values_need_the_papers_counts():
     ]
     assert len(published.accuracies("gds", counts, 10).others) == 10
     assert published.accuracies("gds", counts, 5) is None
-    assert published.accuracies("gds", [counts[0] | {"proteins": 8221}, counts[1]], 10) is None
+    assert published.accuracies("gds", [counts[0] | {"proteins": 8150}, counts[1]], 10)
+    assert published.accuracies("gds", [counts[0] | {"proteins": 8130}, counts[1]], 10) is None
 
 
 def test_each_figure_has_its_numbers_and_snakemakes_report_has_them_all(finished):
@@ -343,3 +349,10 @@ def test_yamls_exponent_without_a_dot_is_a_number():
     assert (
         read_config(DEFAULTS | {"methods": methods}).settings("deepfam")["learning_rate"] == 0.0001
     )
+
+
+@pytest.mark.parametrize("gpus", [0, 1])
+def test_slurm_jobs_go_to_the_gpu_partition_only_with_a_gpu(tmp_path, gpus):
+    options = "--profile", "slurm", "--dry-run", "--config", "run=[gds]", "--resources"
+    plan = cli("workflow", *options, f"gpu={gpus}", cwd=tmp_path).stdout
+    assert "rule network:" in plan and ("slurm_partition=gpu" in plan) == bool(gpus)

@@ -2,11 +2,21 @@
 # Out: results/predictions/DATASET/METHOD/remote/TASK.parquet
 
 TASK_SHARD = "results/stages/{dataset}/remote/{method}/{shard}-of-{shards}.parquet"
+TASK_PROFILES = "results/stages/{dataset}/remote/{method}/profiles/{shard}-of-{shards}.parquet"
 TASK_SCORES = "results/predictions/{dataset}/{method}/remote"
 
 
 def dataset_tasks(wildcards):
     return dataset_tables(wildcards) | {"tasks": folds_of(wildcards.dataset, REMOTE)}
+
+
+def most_tasks(wildcards):
+    return CONFIG.dataset(wildcards.dataset).max_tasks.get(wildcards.method)
+
+
+def built_task_profiles(wildcards):
+    stages = CONFIG.method_class(wildcards.method).stages
+    return expand(TASK_PROFILES, **wildcards) if {"profiles", "network"} <= set(stages) else []
 
 
 def task_work(wildcards, proteins):
@@ -16,10 +26,29 @@ def task_work(wildcards, proteins):
     return max(tasks, 1) * (training(wildcards, size) + calling({**wildcards, "shards": 1}, size))
 
 
+rule task_profiles:
+    """Align on the CPU for a method that then trains on a GPU."""
+    input:
+        unpack(dataset_tasks),
+    output:
+        TASK_PROFILES,
+    log:
+        "results/logs/task_profiles/{dataset}/{method}/{shard}-of-{shards}.log",
+    resources:
+        **needs(costs.PROFILES),
+    params:
+        **METHOD,
+        most=most_tasks,
+        code=code("task_profiles"),
+    script:
+        "../scripts/task_profiles.py"
+
+
 rule tasks:
     """One shard of the tasks. Those that are finished are kept if the job is stopped."""
     input:
         unpack(dataset_tasks),
+        profiles=built_task_profiles,
         embeddings=if_needed("embed", EMBEDDINGS),
         files=method_files,
     output:
@@ -34,7 +63,7 @@ rule tasks:
         **needs(costs.MODEL, task_work),
     params:
         **METHOD,
-        most=lambda w: CONFIG.dataset(w.dataset).max_tasks.get(w.method),
+        most=most_tasks,
         code=code("tasks"),
         contents=contents(method_files),
     script:

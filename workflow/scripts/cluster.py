@@ -6,5 +6,7 @@ from famnet.workflow.partition import Partition
 with running(snakemake) as job:
     partition = Partition(job)
     proteins = partition.proteins()
-    clusters = Database(Packed.of(proteins.sequence)).clusters(job.params.identity, job.threads)
+    gigabytes = max(1, (snakemake.resources.mem_mb - 1000) // 1024)  # this process needs some too
+    database = Database(Packed.of(proteins.sequence))
+    clusters = database.clusters(job.params.identity, job.threads, gigabytes)
     proteins[["id"]].assign(cluster=clusters).to_parquet(job.output[0], index=False)

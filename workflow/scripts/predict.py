@@ -7,7 +7,8 @@ from famnet.workflow.usage import cpu_seconds
 
 with running(snakemake) as job:
     partition = Partition(job)
-    model = Model(StoredModel.load(job.input.model), job.device)
+    model = Model(StoredModel.load(job.input.model), job.wanted_device)
+    job.using(model.method.device)
     proteins = partition.proteins(partition.tested).iloc[job.shard]
     predict(model, proteins[:1], job.threads)  # so that loading is not timed as predicting
     started = cpu_seconds()

@@ -46,6 +46,7 @@ ORDINARY = {
     },
     "coverage": {"coverage": 0.95, "completeness": 0.95},
     "lead": {"margin": np.log(100), "relative_margin": 0.5},
+    "nearest": {"gain": 0.0},
     "members": {"members": np.log(10)},
     "families": {"families": np.log(500)},
 }
@@ -100,6 +101,7 @@ def _influences(model: Model, calls: Calls, k: int, mode: str) -> Iterator[str]:
         "score": f"it scores {np.exp(features['share'][0]):.0%} of what the family's members do",
         "coverage": f"it matches {match['coverage']:.0%} of the profile",
         "lead": f"it is {lead:.0f} bits ahead of any other family on these residues",
+        "nearest": "one training member fits it better than the profile does",
         "members": f"the family has {model.families.proteins[match['family']]:,} training proteins",
         "families": f"with {len(model.families):,} families, the model lacks {missing} relatives",
     }

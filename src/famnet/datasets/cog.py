@@ -9,6 +9,7 @@ import pandas as pd
 
 from famnet.datasets.dataset import FAMILY_COLUMNS, Dataset, count
 from famnet.datasets.releases import CogRelease
+from famnet.datasets.strays import left_out
 from famnet.sequences.cleaning import clean
 from famnet.sequences.fasta import read_entries
 from famnet.support.errors import FamnetError
@@ -17,8 +18,8 @@ ROWS_AT_ONCE = 100_000
 MOST_MISSING = 0.05  # beyond this share, the two files do not belong together
 
 
-def _assignments(path: Path) -> pd.DataFrame:
-    """Distinct (id, family) pairs. The file has a row for each domain in each genome."""
+def _assignments(path: Path) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Distinct (id, family) pairs, and the strays. A row is one domain in one genome."""
     try:
         chunks = pd.read_csv(
             path, header=None, usecols=[2, 6], dtype=str, encoding="cp1252",
@@ -28,10 +29,11 @@ def _assignments(path: Path) -> pd.DataFrame:
     except ValueError as error:
         raise FamnetError(f"{path} is not a table of COG assignments: {error}") from None
     pairs.columns = ["id", "family"]
-    if (wrong := ~pairs.family.str.fullmatch(r"COG\d{4,}", na=False)).any():
-        row = wrong.idxmax() + 1
-        raise FamnetError(f"{path}, row {row:,}: no COG in column 7; delete it to fetch it again")
-    return pairs.drop_duplicates()
+    wrong = ~pairs.family.str.fullmatch(r"COG\d{4,}", na=False)
+    faults = [f"{path}, row {row + 1:,}: no COG in column 7" for row in pairs.index[wrong]]
+    if wrong.iloc[-1]:  # not a stray: the file was cut short
+        raise FamnetError(f"{faults[-1]}; delete it to fetch it again")
+    return pairs[~wrong].drop_duplicates(), left_out(faults, len(pairs))
 
 
 def _fields(path: Path) -> Iterator[list[str]]:
@@ -61,8 +63,8 @@ def _sequences(path: Path, release: CogRelease, ids: pd.Series) -> Iterator[tupl
 
 def read_cog(release: CogRelease, folder: Path) -> Dataset:
     """Read a release from the folder that holds its files."""
-    pairs = _assignments(folder / release.assignments)
-    counts = [count("in any COG", pairs) | {"proteins": pairs.id.nunique()}]
+    pairs, strays = _assignments(folder / release.assignments)
+    counts = [count("in any COG", pairs) | {"proteins": pairs.id.nunique()} | strays]
     single = pairs.drop_duplicates("id", keep=False).reset_index(drop=True)
     counts.append(count("in exactly one COG", single))
 

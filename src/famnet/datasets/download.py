@@ -15,10 +15,9 @@ from urllib.request import url2pathname
 
 import requests
 import tenacity
+from urllib3.exceptions import HTTPError
 
-from famnet.datasets.releases import FILES
 from famnet.support.errors import FamnetError
-from famnet.support.files import cache_home
 from famnet.support.progress import log, progress
 
 ATTEMPTS = 6  # in a row without getting further
@@ -51,12 +50,15 @@ def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
 
-def _receive(url: str, part: Path, name: str) -> None:
+def _receive(url: str, part: Path, name: str, maybe_whole: bool = False) -> bool:
+    """Fetch what `part` lacks. False if the server did not mark the end, so that it may be cut."""
     have = _size(part)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
     with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as response:
         status = response.status_code
         resumed = response.headers.get("Content-Range", "").startswith(f"bytes {have}-")
+        if status == 416 and maybe_whole:
+            return True
         if status == 416 or (status == 206 and not resumed):
             part.unlink(missing_ok=True)
             raise _Transient("the server cannot resume")
@@ -70,8 +72,10 @@ def _receive(url: str, part: Path, name: str) -> None:
             part.open("ab" if have else "wb") as file,
             progress(name, total=total, initial=have, unit="B", unit_scale=True) as bar,
         ):
-            for block in response.iter_content(1 << 16):  # raises if it ends short of its length
+            # Some servers label a .gz file as encoded, though it is to be saved as it is.
+            for block in response.raw.stream(1 << 16, decode_content=not name.endswith(".gz")):
                 bar.update(file.write(block))
+        return bool(length or response.raw.chunked)
 
 
 def _read_through(file: IO[bytes], name: str) -> None:
@@ -85,20 +89,35 @@ def _read_through(file: IO[bytes], name: str) -> None:
                 pass
 
 
+def _digest(path: Path, like: str) -> tuple[str, str]:
+    """The name of the kind of checksum that `like` is, and the file's checksum of that kind."""
+    algorithm = {32: "md5", 40: "sha1", 64: "sha256"}[len(like)]
+    header = b"blob %d\0" % _size(path) * (algorithm == "sha1")  # as git hashes a file
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(
+            file, lambda: hashlib.new(algorithm, header, usedforsecurity=False)
+        )
+    return algorithm.upper(), digest.hexdigest()
+
+
+def has_checksum(path: Path, checksum: str) -> bool:
+    """`checksum` is an MD5, a git blob's SHA-1 or a SHA-256."""
+    return _digest(path, checksum)[1] == checksum
+
+
 def _fault(part: Path, name: str, checksum: str | None) -> str | None:
     with part.open("rb") as file:
         start = file.read(512).lstrip()
         if not start or start.startswith(b"<"):
             return "it is empty or a web page, not the data"
-        file.seek(0)
         if checksum:
-            algorithm = "md5" if len(checksum) == 32 else "sha256"
-            digest = hashlib.file_digest(
-                file, lambda: hashlib.new(algorithm, usedforsecurity=False)
+            algorithm, found = _digest(part, checksum)
+            return (
+                None
+                if found == checksum
+                else f"its {algorithm} is {found}, not the published {checksum}"
             )
-            if digest.hexdigest() == checksum:
-                return None
-            return f"its {algorithm.upper()} is {digest.hexdigest()}, not the published {checksum}"
+        file.seek(0)
         try:
             _read_through(file, name)
         except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
@@ -109,7 +128,10 @@ def _fault(part: Path, name: str, checksum: str | None) -> str | None:
 def _attempt(url: str, part: Path, name: str, checksum: str | None) -> None:
     remote = urlsplit(url).scheme in ("http", "https")
     if remote:
-        _receive(url, part, name)
+        if not _receive(url, part, name) and not checksum:
+            size = _size(part)
+            if not _receive(url, part, name, maybe_whole=True) and _size(part) != size:
+                raise _Transient("the connection closed before the end")
     else:
         shutil.copyfile(url2pathname(urlsplit(url).path) if url.startswith("file:") else url, part)
     if fault := _fault(part, name, checksum):
@@ -117,8 +139,14 @@ def _attempt(url: str, part: Path, name: str, checksum: str | None) -> None:
         raise (_Transient if remote else FamnetError)(fault)
 
 
-def download(url: str, target: Path, checksum: str | None = None, advice: str = USE_MIRROR) -> None:
-    """Fetch an address, or copy a path, and check it against an MD5 or a SHA-256.
+def download(
+    url: str,
+    target: Path,
+    checksum: str | None = None,
+    advice: str = USE_MIRROR,
+    attempts: int = ATTEMPTS,
+) -> None:
+    """Fetch an address, or copy a path, and check it against `checksum`.
 
     What an earlier call left unfinished is continued.
     """
@@ -132,28 +160,18 @@ def download(url: str, target: Path, checksum: str | None = None, advice: str = 
         stalled = 0 if _size(part) > furthest else stalled + 1
         furthest = max(furthest, _size(part))
         log.warning(f"{url}: {state.outcome and state.outcome.exception()}")
-        return stalled >= ATTEMPTS
+        return stalled >= attempts
 
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type((_Transient, requests.RequestException)),
+        retry=tenacity.retry_if_exception_type((_Transient, requests.RequestException, HTTPError)),
         stop=give_up,
         wait=lambda _: FIRST_WAIT * 2**stalled,
         reraise=True,
     )
     try:
         retrying(_attempt, url, part, target.name, checksum)
-    except (_Transient, FamnetError, OSError) as error:
+    except (_Transient, FamnetError, OSError, HTTPError) as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise FamnetError(f"cannot write {target}: {error.strerror}") from None
         raise FamnetError(f"cannot fetch {url}: {error}. {advice}") from None
     part.replace(target)
-
-
-def cached(source: str) -> Path:
-    """A source's one file, for `famnet train`: fetched once into the user's cache."""
-    published = FILES[source]
-    target = cache_home() / "famnet" / published.file
-    if not target.exists():
-        advice = f"Put a copy at {target}, or name one in the method's settings"
-        download(f"{published.upstream}/{published.file}", target, published.checksum, advice)
-    return target

@@ -21,11 +21,10 @@ class CogRelease(NamedTuple):
 
 
 class SingleFile(NamedTuple):
-    """A source that is one file. `checksum` is as `download` takes it."""
+    """A source that is one file."""
 
     file: str
     upstream: str
-    checksum: str | None = None
 
 
 def _gi(name: str) -> str:
@@ -66,9 +65,21 @@ FILES = {
     "protvec": SingleFile(
         "protVec_100d_3grams.csv",
         f"{GITHUB}/ehsanasgari/Deep-Proteomics/359e15cb6165c96ee0c8b81741dcb3532297339b",
-        "f84c463f39856c199d0e52f26cfcfabd1c7ac2ac2527bed3176e4d215fbab8ad",
     ),
     "prosite": SingleFile("prosite_alignments.tar.gz", "https://ftp.expasy.org/databases/prosite"),
+}
+SECOND_ADDRESSES = {
+    "scop167": f"{GITHUB}/jcilwz/RemoteHomology/dd8dfce86f777f05dba380932f1b1846892235d7/program"
+}
+# NCBI lists no checksums for COG 2014: these MD5s are those that anvi'o checks.
+# SCOP's is the git blob at its second address.
+PINNED = {
+    "cog2003-2014.csv": "519694be6fe2394797e9f23bdfe06316",
+    "prot2003-2014.fa.gz": "1a7affeeff04fe1347323c6777d4fe53",
+    "cognames2003-2014.tab": "e7de08419101ee106d8a33df5636215a",
+    "fun2003-2014.tab": "7e992f9ffb4165c25f17bdb6d67fe571",
+    "SCOP167-superfamily.tar.bz2": "c30eb188c62320eed56e47a534378655d7f60730",
+    "protVec_100d_3grams.csv": "f84c463f39856c199d0e52f26cfcfabd1c7ac2ac2527bed3176e4d215fbab8ad",
 }
 DATABASES = *RELEASES, "gds", "scop167", "astral175"  # the sources that datasets are made of
 BENCHMARK = "scop167"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from famnet.datasets.archives import tar_texts
 from famnet.datasets.dataset import FAMILY_COLUMNS, Dataset, count, task_table
+from famnet.datasets.strays import left_out
 from famnet.sequences.cleaning import clean
 from famnet.sequences.fasta import Entry, parse_entries, read_entries
 from famnet.support.errors import FamnetError
@@ -27,14 +28,18 @@ def _domains(entries: Iterable[Entry]) -> Iterator[tuple[str, str, str]]:
         yield name, family[0] if family else "", text
 
 
-def _dataset(proteins: pd.DataFrame, step: str, tasks: pd.DataFrame | None = None) -> Dataset:
+def _dataset(
+    proteins: pd.DataFrame, step: str, strays: dict[str, int], tasks: pd.DataFrame | None = None
+) -> Dataset:
     labelled = proteins[proteins.family != ""]
     names = sorted(labelled.family.unique())
     groups = [name.rpartition(".")[0] for name in names]
     families = pd.DataFrame({"family": names, "group": groups})
     families = families.reindex(columns=FAMILY_COLUMNS, fill_value="")
     families["supergroup"] = [group.rpartition(".")[0] for group in groups]
-    return Dataset(proteins, families, [count(step, labelled) | {"proteins": len(proteins)}], tasks)
+    return Dataset(
+        proteins, families, [count(step, labelled) | {"proteins": len(proteins)} | strays], tasks
+    )
 
 
 def read_astral(path: Path) -> Dataset:
@@ -42,13 +47,17 @@ def read_astral(path: Path) -> Dataset:
     entries = list(_domains(read_entries(path)))
     if not entries:
         raise FamnetError(f"{path} holds no sequence")
-    if unlabelled := [name for name, family, _ in entries if not family]:
-        raise FamnetError(
-            f"{path}: a header's second word must be the sccs (first: {unlabelled[0]})"
-        )
-    records = ((clean(name, text), family) for name, family, text in entries)
-    rows = [(record.id, family, record.sequence) for record, family in records if record.valid]
-    return _dataset(pd.DataFrame(rows, columns=["id", "family", "sequence"]), "valid domains")
+    rows, faults = [], []
+    for name, family, text in entries:
+        if (record := clean(name, text)).valid and family:
+            rows.append((record.id, family, record.sequence))
+        else:
+            cause = record.note if family else "a header's second word must be the sccs"
+            faults.append(f"{path}, {name}: {cause}")
+    strays = left_out(faults, len(entries))
+    return _dataset(
+        pd.DataFrame(rows, columns=["id", "family", "sequence"]), "valid domains", strays
+    )
 
 
 def read_benchmark(path: Path) -> Dataset:
@@ -57,13 +66,15 @@ def read_benchmark(path: Path) -> Dataset:
     row_of_sequence: dict[str, int] = {}
     names, families = list[str](), list[str]()
     parts = defaultdict[str, dict](dict)
+    faults: dict[tuple[str, str], str] = {}
     for member, content in tar_texts(path, _PART):
         rows = []
         for name, family, text in _domains(parse_entries(StringIO(content, None), member[0])):
             if (family, text) not in row_of_entry:  # most entries recur in every task
                 record = clean(name, text)
                 if not record.sequence.isalpha():
-                    raise FamnetError(f"{path}, {member[0]}, {name}: {record.note}")
+                    faults.setdefault((name, text), f"{path}, {member[0]}, {name}: {record.note}")
+                    continue
                 row = row_of_sequence.setdefault(record.sequence, len(names))
                 if row == len(names):
                     names.append(name)
@@ -73,6 +84,7 @@ def read_benchmark(path: Path) -> Dataset:
             rows.append(row_of_entry[family, text])
         if rows:
             parts[member[3]][member[1], member[2]] = rows
+    strays = left_out(faults.values(), len(names) + len(faults))
     if not parts:
         raise FamnetError(f"{path} has no file named like pos-train.a.1.1.2.fasta")
 
@@ -87,4 +99,4 @@ def read_benchmark(path: Path) -> Dataset:
             use == "test",
         )
     proteins = pd.DataFrame({"id": names, "family": families, "sequence": list(row_of_sequence)})
-    return _dataset(proteins, "distinct sequences", task_table(tasks))
+    return _dataset(proteins, "distinct sequences", strays, task_table(tasks))

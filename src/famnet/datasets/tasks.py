@@ -94,8 +94,8 @@ def chosen(table: pd.DataFrame, rule: TaskRule) -> pd.DataFrame:
 
 def spaced(names: list[str], most: int | None) -> list[str]:
     """`most` of the names in sorted order, evenly spaced: 12 of 83 are every seventh."""
-    step = max(1, (len(names) - 1) // max(1, (most or len(names)) - 1))
-    return sorted(names)[::step][:most]
+    count, ordered = min(most or len(names), len(names)), sorted(names)
+    return [ordered[-(-k * len(names) // count)] for k in range(count)]
 
 
 def tasks_in(table: pd.DataFrame, names: list[str]) -> Iterator[Task]:

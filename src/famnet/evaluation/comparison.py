@@ -15,6 +15,7 @@ from famnet.model.calibration import THRESHOLD
 
 LEVELS = "family", "group", "supergroup"
 CONFUSIONS = 3  # that are named for each family
+CONFUSED_PAIRS = 10  # for each method
 CURVE_POINTS = 200
 STRATA = {
     "identity": [0, 1, 30, 40, 50, 70, 90],
@@ -40,6 +41,10 @@ def tested_proteins(
         part["size"] = sizes.reindex(part.family, fill_value=0).to_numpy()
         parts.append(part.assign(identity=100 * identities[place]) if identities else part)
     return pd.concat(parts, ignore_index=True)
+
+
+def _stacked(by_method: Tables) -> pd.DataFrame:
+    return pd.concat(by_method, names=["method"]).reset_index(0)
 
 
 def _bin_names(by: str) -> list[str]:
@@ -191,19 +196,35 @@ class Comparison:
         table = table.join(right.mean().add_prefix("accuracy "), how="inner")
         return table.fillna({"confused": ""}).astype({"tested": int, "confused": str})
 
-    def _open(self) -> Tables:
-        curves, bins = {}, {}
+    def _confusions(self) -> pd.DataFrame:
+        """For each method, the pairs of families that it most often takes for each other."""
+        names, parts = self.families.family.to_numpy(object), {}
+        tested = np.bincount(self.truth[self.member], minlength=len(names))
+        for method, called in self.called.items():
+            wrong = self.member & (called >= 0) & (called != self.truth)
+            pairs = np.sort([self.truth[wrong], called[wrong]], 0)
+            (first, second), errors = np.unique(pairs, axis=1, return_counts=True)
+            table = pd.DataFrame({"first": names[first], "second": names[second], "errors": errors})
+            table["tested"] = tested[first] + tested[second]
+            parts[method] = table.nlargest(CONFUSED_PAIRS, "errors")
+        return _stacked(parts)
+
+    def _reliability(self) -> Tables:
+        bins = {
+            method: metrics.reliability(table.confidence.to_numpy(), self.right[method])
+            for method, table in self.predictions.items()
+            if method not in self.scores_only
+        }
+        return {"reliability": _stacked(bins)} if bins else {}
+
+    def _rejection(self) -> Tables:
+        curves = {}
         for method, table in self.predictions.items():
-            confidence, truth = table.confidence.to_numpy(), (self.right[method], ~self.member)
-            curve = metrics.rejection_curve(
-                np.where(self.called[method] >= 0, confidence, -np.inf), *truth
-            )
+            confidence = np.where(self.called[method] >= 0, table.confidence, -np.inf)
+            curve = metrics.rejection_curve(confidence, self.right[method], ~self.member)
             steps = np.log1p(curve.accepted * 1000) / np.log1p(1000) + curve.kept
             curves[method] = curve[~(steps * CURVE_POINTS / 2).round().duplicated(keep="last")]
-            if method not in self.scores_only:
-                bins[method] = metrics.reliability(confidence, *truth)
-        named = {"rejection": curves, "reliability": bins}
-        return {k: pd.concat(v, names=["method"]).reset_index(0) for k, v in named.items() if v}
+        return {"rejection": _stacked(curves)}
 
     def tables(self) -> Tables:
         """All tables, by name."""
@@ -218,9 +239,10 @@ class Comparison:
             ),
             "strata": self._strata(),
             "families": self._by_family(),
-        }
+            "confusions": self._confusions(),
+        } | self._reliability()
         tested = tables["summary"].query("level == 'family' and metric == 'accuracy'").method
         tables["summary"] = tables["summary"].assign(
             p=tested.map(self._p_values()).astype(float), units=self.tested.unit.nunique()
         )
-        return tables if self.member.all() else tables | self._open()
+        return tables if self.member.all() else tables | self._rejection()

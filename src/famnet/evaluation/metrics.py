@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from famnet.model.calibration_set import OUTSIDERS
-
 BINS = 10
 
 
@@ -31,22 +29,16 @@ def class_scores(totals: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def reliability(confidence: np.ndarray, right: np.ndarray, outsider: np.ndarray) -> pd.DataFrame:
-    """By bins of confidence: its mean, and the share that is right.
-
-    Outsiders are weighted to the share that confidence assumes.
-    """
-    sides = outsider.astype(int)
-    weight = np.where(outsider, OUTSIDERS, 1 - OUTSIDERS) / np.bincount(sides)[sides]
-    table = pd.DataFrame({"confidence": confidence * weight, "right": right * weight})
-    bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
-    sums = table.assign(weight=weight, proteins=1).groupby(bins).sum()
-    return sums.assign(confidence=sums.confidence / sums.weight, right=sums.right / sums.weight)
+def reliability(confidence: np.ndarray, right: np.ndarray) -> pd.DataFrame:
+    """By bins of confidence: its mean, the share that is right, and the number of proteins."""
+    table = pd.DataFrame({"confidence": confidence, "right": right}, dtype=float)
+    bins = table.groupby(np.minimum(confidence * BINS, BINS - 1).astype(int))
+    return bins.mean().assign(proteins=bins.size())
 
 
 def calibration_error(bins: pd.DataFrame) -> float:
     """The mean gap between confidence and accuracy, over the bins of `reliability`."""
-    return float(np.average((bins.confidence - bins.right).abs(), weights=bins.weight))
+    return float(np.average((bins.confidence - bins.right).abs(), weights=bins.proteins))
 
 
 def rejection_curve(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from famnet.datasets.published_counts import COUNTS
 
 DEEPFAM = "Seo et al. (2018)"
+LARGEST_GAP = 0.01
 
 
 class Accuracies(NamedTuple):
@@ -69,13 +70,21 @@ REMOTE_SCORES = {
 TASK_SECONDS = {"convres": 15_000, "blstm": 150_000}  # the ConvRes paper's, for one family
 
 
-def accuracies(source: str, counts: list[dict[str, Any]], folds: int) -> Accuracies | None:
-    """The paper's figures, if every count that it gives for this dataset is matched."""
+def count_gaps(source: str, counts: list[dict[str, Any]]) -> list[float]:
+    """By what share each count differs from the paper's, where it gives one."""
     quoted = COUNTS.get(source, {})
-    same = all(
-        (entry["proteins"], entry["families"]) == (paper[0], paper[1] or entry["families"])
+    return [
+        entry[unit] / paper - 1
         for entry in counts
-        if (paper := quoted.get(entry["step"]))
-    )
+        for unit, paper in zip(
+            ("proteins", "families"), quoted.get(entry["step"], ()), strict=False
+        )
+        if paper
+    ]
+
+
+def accuracies(source: str, counts: list[dict[str, Any]], folds: int) -> Accuracies | None:
+    """The paper's figures, if this dataset's counts are within LARGEST_GAP of its counts."""
+    near = all(abs(gap) <= LARGEST_GAP for gap in count_gaps(source, counts))
     mine = source, counts[-1]["step"], folds
-    return next((entry for entry in ACCURACIES if same and entry[:3] == mine), None)
+    return next((entry for entry in ACCURACIES if near and entry[:3] == mine), None)

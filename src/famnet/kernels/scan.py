@@ -7,24 +7,37 @@ residue and reads zeros past the end of its sequence. Results are [sequences, ba
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from itertools import pairwise
 from typing import Any
 
 import torch
+
+PLAIN_SCORES = 1 << 25  # of one bank in one batch
+DISTRUSTED: set[str] = set()  # kinds of device on which the kernel failed its test
 
 
 def plain_scan(
     table: torch.Tensor, widths: tuple[int, ...], codes: torch.Tensor, offsets: torch.Tensor
 ) -> torch.Tensor:
-    """The definition in plain torch: the kernels' oracle, and the path for other devices."""
+    """In plain torch, for a GPU that has no kernel. Sequences of like length make a batch."""
     one_hot = torch.eye(table.shape[1], dtype=table.dtype, device=table.device)
     banks = [bank.permute(2, 1, 0) for bank in table.split(list(widths))]
-    best = []
-    for start, stop in pairwise(offsets.tolist()):
-        x = torch.nn.functional.pad(one_hot[codes[start:stop].long()].T, (0, max(widths)))
-        scores = [torch.conv1d(x, bank)[:, : max(1, stop - start)] for bank in banks]
-        best.append(torch.stack(scores).amax(2))
-    return torch.stack(best)
+    codes = torch.nn.functional.pad(codes, (0, 1))  # so that there is a code 0 to read
+    lengths, order = offsets.diff().clamp_min(1).sort(descending=True, stable=True)
+    sizes, first, best = lengths.tolist(), 0, []
+    while first < len(sizes):
+        longest = sizes[first]
+        batch = slice(first, first + max(1, PLAIN_SCORES // (longest * table.shape[2])))
+        steps = torch.arange(longest + max(widths), device=table.device)
+        places = offsets[order[batch], None] + steps
+        real = places < offsets[order[batch] + 1, None]
+        x = (one_hot[codes[places * real].long()] * real[..., None]).transpose(1, 2)
+        outside = (steps[:longest] >= lengths[batch, None])[:, None]
+        scores = (
+            torch.conv1d(x, bank)[..., :longest].masked_fill(outside, -torch.inf) for bank in banks
+        )
+        best.append(torch.stack([bank.max(2).values for bank in scores], 1))
+        first = batch.stop
+    return torch.cat(best)[order.argsort()]
 
 
 def _kernel(device: torch.device) -> Any:
@@ -41,9 +54,10 @@ def _kernel(device: torch.device) -> Any:
 
 
 def has_gpu_kernel(device: torch.device) -> bool:
-    """Triton is present, and supports this GPU (Ampere or later)."""
+    """Triton is present, supports this GPU (Ampere or later), and has not failed on it."""
     return (
         device.type == "cuda"
+        and device.type not in DISTRUSTED
         and find_spec("triton") is not None
         and torch.cuda.get_device_capability(device) >= (8, 0)
     )

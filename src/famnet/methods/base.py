@@ -68,6 +68,8 @@ class TrainingInput:
     checkpoint: Checkpoint | None = None
     monitored: tuple[Packed, np.ndarray] | None = None
     groups: np.ndarray | None = None  # for remote homology: each protein's superfamily
+    task_profiles: dict[str, list[bytes]] | None = None  # by task, if an earlier job built them
+    sources: np.ndarray | None = None  # each protein's profile, or -1; by default, its family's
 
     @property
     def families(self) -> int:
@@ -125,6 +127,11 @@ class Method(ABC):
         """Fail, before any work is done, if a program or library is missing."""
         if cls.needs_diamond:
             find_diamond()
+
+    @classmethod
+    def trusted_device(cls, wanted: str, settings: Any, arrays: Arrays | None = None) -> str:
+        """Where to train; or, given the trained `arrays`, where to predict."""
+        return "cpu"
 
     @staticmethod
     def embed(sequences: Packed, model: str, device: str) -> np.ndarray:

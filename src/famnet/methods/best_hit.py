@@ -41,7 +41,7 @@ class BestHit(Method):
     @staticmethod
     def departures(settings: BestHitSettings) -> str:
         return (
-            f"In neither paper. DIAMOND in its {settings.sensitivity} mode, at its default "
+            f"DIAMOND in its {settings.sensitivity} mode, at its default "
             f"e-value; the top five are the families among its {HITS} best hits."
         )
 

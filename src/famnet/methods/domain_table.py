@@ -22,6 +22,7 @@ CLOSE_BITS = 5.0
 WEAKEST_CLOSE = 20.0  # bits; weaker calls end as unknown whichever way they go
 MOST_CLOSE = 4  # families in one region
 NEAREST_WEIGHT = 0.45  # of the nearest member's score, beside the profile's
+DISTANT = 0.4  # of the members' usual score; below it, the nearest member is asked too
 
 
 def screened_domains(
@@ -139,11 +140,25 @@ def score_features(
         "completeness": np.minimum(covered / possible, 1),
         "margin": np.log1p(margins),
         "relative_margin": margins / bits,
+        "gain": 0.0,
         "members": np.log(np.minimum(members, 50)),
         "conservation": np.log(np.clip(usual / size, 0.3, 3)),
         "families": np.log(np.clip(families, 5, 3000)),
     }
     return {name: np.broadcast_to(values, bits.shape) for name, values in features.items()}
+
+
+def _gain(domains: np.ndarray, sequences: Packed, components: Components) -> np.ndarray:
+    """How much more the nearest member scores than the profile, which fits small clades poorly."""
+    assert components.members
+    columns = components.library.lengths[domains["profile"]]
+    low = np.maximum(domains["start"] - domains["hmm_start"], 0)
+    high = np.minimum(domains["stop"] + columns - domains["hmm_stop"], low + LONGEST_ALIGNED)
+    queries = sequences.cut(
+        domains["row"], low, np.minimum(high, sequences.lengths[domains["row"]])
+    )
+    _, bits = components.members.nearest(queries, np.arange(len(domains)), domains["family"])
+    return np.log(np.clip((bits + NOISE_BITS) / (domains["bits"] + NOISE_BITS), 1, 3))
 
 
 def domain_features(
@@ -175,6 +190,10 @@ def domain_features(
         members,
         len(families),
     )
+    if components.members:
+        distant = (domains["bits"] >= WEAKEST_REGION) & (domains["bits"] < DISTANT * usual_bits)
+        features["gain"] = np.zeros(len(domains))
+        features["gain"][distant] = _gain(domains[distant], sequences, components)
     stretches = sequences.cut(domains["row"], domains["start"], domains["stop"])
     return features | {"complexity": complexity(domains, stretches, families)}
 

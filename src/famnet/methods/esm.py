@@ -41,7 +41,7 @@ class Esm(NetworkMethod):
     @staticmethod
     def departures(settings: EsmSettings) -> str:
         return (
-            f"In neither paper. A linear head on {settings.model}, which is frozen. Its "
+            f"A linear head on {settings.model}, which is frozen. Its "
             "pre-training on UniRef saw these sequences or their close relatives, without labels. "
             "In a task, the embeddings are whitened within the training proteins' superfamilies."
         )
@@ -73,6 +73,13 @@ class Esm(NetworkMethod):
         assert training.embeddings is not None
         probe = Encoder(training.settings.model, training.device)(PROBE)
         return fit_head(training, training.embeddings, training.labels) | {"probe": probe}
+
+    @classmethod
+    def fit_trial(cls, training: TrainingInput) -> Arrays:
+        vectors = cls.embed(training.sequences, training.settings.model, training.device)
+        # The head starts from zero, so its loss alone would not show a wrong embedding.
+        lengths = np.linalg.norm(vectors.astype(float), axis=1)
+        return {"loss": np.r_[fit_head(training, vectors, training.labels)["loss"], lengths]}
 
     @classmethod
     def open(cls, arrays: Arrays, settings: EsmSettings, device: str) -> "Classifier":

@@ -1,6 +1,6 @@
 """The default method: a network shortlists families, and their profile HMMs decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -11,10 +11,8 @@ from famnet.hmm.build import ProfileSettings
 from famnet.methods.base import Calls, Cost, Scored, TrainingInput
 from famnet.methods.deepfam import MotifSettings
 from famnet.methods.domain_table import Regions, calls_of, regions_of, screened_domains
-from famnet.methods.evidence import (
-    highest,
-)
-from famnet.methods.network import NetworkMethod
+from famnet.methods.evidence import highest
+from famnet.methods.network import NetworkMethod, binary
 from famnet.methods.phmm import ProfileHmms, task_profiles
 from famnet.search.domains import strongest, viterbi_domains
 from famnet.search.engine import screen_for
@@ -74,10 +72,14 @@ class Famnet(NetworkMethod):
     @classmethod
     def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         """The best Viterbi score among the positives' profiles, plus the network's log odds."""
-        for task, odds in super().score_tasks(training, tasks):
-            library = task_profiles(training, task)
+        for task in tasks:
+            library, sources = task_profiles(training, task)
+            tested = training.sequences.take(task.test)
+            odds = cls.task_odds(
+                replace(binary(training, task), profiles=library, sources=sources), tested
+            )
             profiles, rows = np.divmod(np.arange(len(library) * len(task.test)), len(task.test))
-            domains = viterbi_domains(library, training.sequences.take(task.test), profiles, rows)
+            domains = viterbi_domains(library, tested, profiles, rows)
             yield task, strongest(domains, "row")["bits"] + TASK_BITS * odds
 
     @cached_property

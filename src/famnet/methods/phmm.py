@@ -31,7 +31,7 @@ class PhmmSettings(ProfileSettings):
     screen: bool = True
 
 
-def task_profiles(training: TrainingInput, task: Task) -> Library:
+def build_task_profiles(training: TrainingInput, task: Task) -> list[bytes]:
     """A profile of all a task's positive training proteins, and one of each family among them."""
     rng = np.random.default_rng(task.seed(training.seed))
     positives = rng.permutation(np.unique(task.train[task.positive]))
@@ -43,7 +43,16 @@ def task_profiles(training: TrainingInput, task: Task) -> Library:
         FamilyMembers(task.name, "", training.sequences.take(rows), np.zeros(len(rows), bool))
         for rows in ([positives, *groups] if len(groups) > 1 else groups)
     )
-    return Library.of([family_profile(group, settings).final[0] for group in members], read_binary)
+    return [family_profile(group, settings).final[0] for group in members]
+
+
+def task_profiles(training: TrainingInput, task: Task) -> tuple[Library, np.ndarray]:
+    """A task's profiles, and for each training protein that of its family, or -1."""
+    built = training.task_profiles
+    hmms = built[task.name] if built else build_task_profiles(training, task)
+    labels = training.labels[task.train]
+    families = np.searchsorted(np.unique(labels[task.positive]), labels)
+    return Library.of(hmms, read_binary), np.where(task.positive, families + (len(hmms) > 1), -1)
 
 
 class ProfileHmms(Method):
@@ -77,7 +86,7 @@ class ProfileHmms(Method):
     @classmethod
     def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
         for task in tasks:
-            library, scores = task_profiles(training, task), np.full(len(task.test), -np.inf)
+            library, scores = task_profiles(training, task)[0], np.full(len(task.test), -np.inf)
             tested = [digital(k, training.sequences.text(row)) for k, row in enumerate(task.test)]
             for number in range(len(library)):
                 for hit in search_profile(library.hmm(number), tested, **REMOTE_FILTERS):

@@ -57,6 +57,10 @@ class ProtVecRegression(NetworkMethod):
         return fit_head(training, sums.numpy(), np.zeros(len(sums))) | {"vectors": table.numpy()}
 
     @classmethod
+    def fit_trial(cls, training: TrainingInput) -> Arrays:
+        return fit_head(training, np.eye(len(training.labels), dtype=np.float32), training.labels)
+
+    @classmethod
     def open(cls, arrays: Arrays, settings: ProtVecSettings, device: str) -> "Classifier":
         import torch
 

@@ -22,6 +22,7 @@ EVIDENCE = (
     "completeness",
     "margin",
     "relative_margin",
+    "gain",
 )
 # These describe the family and the model. The fewer its families, the more relatives it lacks.
 CONTEXT = "members", "conservation", "families"

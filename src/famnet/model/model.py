@@ -12,7 +12,6 @@ from famnet.model.limits import BELOW_THRESHOLD, held_down, log_odds_of
 from famnet.model.scoring import call_all
 from famnet.model.store import StoredModel, damaged_as_error
 from famnet.sequences.packed import Packed
-from famnet.support.devices import pick_device
 from famnet.support.errors import FamnetError
 
 PLAIN_SHARE = 0.7  # of the family's usual score, which makes a background protein a member
@@ -42,11 +41,9 @@ class Model:
                 )
             self.facts = summary.results(self.info) + summary.provenance(self.info)
             assert 0 <= confidence["threshold"] <= 1
-            self.method = method(
-                stored.components(),
-                settings,
-                pick_device(device) if "network" in method.stages else "cpu",
-            )
+            components = stored.components()
+            device = method.trusted_device(device, settings, components.arrays)
+            self.method = method(components, settings, device)
 
     def pick_mode(self, wanted: str | None) -> str:
         """`wanted`, or the method's default mode."""

@@ -13,7 +13,6 @@ from famnet.model.stages import Stages
 from famnet.model.store import StoredModel
 from famnet.model.training_set import TrainingSet
 from famnet.sequences.packed import Packed
-from famnet.support.devices import pick_device
 from famnet.support.errors import FamnetError
 from famnet.support.progress import log
 from famnet.support.settings import checked
@@ -42,7 +41,7 @@ def read_background(proteins: Any, data: TrainingSet) -> pd.DataFrame | None:
 
 
 def _fetched(source: str) -> str:
-    from famnet.datasets.download import cached
+    from famnet.datasets.origin import cached
 
     return str(cached(source))
 
@@ -63,7 +62,7 @@ def train_model(
     method_class.require(settings)
     if not 0 <= seed < 2**32:
         raise FamnetError(f"seed must lie between 0 and {2**32 - 1}")
-    device = pick_device(device) if "network" in method_class.stages else "cpu"
+    device = method_class.trusted_device(device, settings)
     data = TrainingSet.of(dataset, seed)
     files = {
         key: getattr(settings, key) or _fetched(source)

@@ -88,12 +88,16 @@ class Embeddings(ExampleSource):
 
 @dataclass(frozen=True)
 class Examples(ExampleSource):
-    """Labelled proteins. The label `families` means none of them, and is given to decoys."""
+    """Labelled proteins. The label `families` means none of them, and is given to decoys.
+
+    `sources` has each protein's profile in the emitter, or -1. By default that is its label.
+    """
 
     sequences: Packed
     labels: np.ndarray
     families: int
     emitter: Emitter | None = None
+    sources: np.ndarray | None = None
 
     def _varied(
         self, rows: np.ndarray, settings: TrainingSettings, rng: np.random.Generator
@@ -101,8 +105,9 @@ class Examples(ExampleSource):
         labels, count = self.labels[rows], len(rows)
         sequences, places = self.sequences, rows
         if self.emitter and settings.emitted:
-            made_up = rng.random(count) < settings.emitted
-            parts = [sequences.take(rows[~made_up]), self.emitter.emit(labels[made_up], rng)]
+            sources = labels if self.sources is None else self.sources[rows]
+            made_up = (rng.random(count) < settings.emitted) & (sources >= 0)
+            parts = [sequences.take(rows[~made_up]), self.emitter.emit(sources[made_up], rng)]
             sequences, places = Packed.join(parts), np.argsort(np.argsort(made_up, kind="stable"))
         if settings.truncates:
             sequences, places = sequences.cut(places, 0, settings.length), np.arange(count)

@@ -25,6 +25,9 @@ def restored(build: Callable[[], Any], arrays: dict[str, np.ndarray], device: st
     with torch.random.fork_rng([]), _Uninitialised():
         network = build()
     state = {name: torch.from_numpy(arrays[f"network.{name}"]) for name in network.state_dict()}
+    for name, built in network.state_dict().items():
+        if not built.is_contiguous():  # ConvRes keeps its channels last
+            state[name] = built.copy_(state[name])
     network.load_state_dict(state, assign=True)
     return network.to(device).eval().requires_grad_(False)
 

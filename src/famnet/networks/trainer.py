@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import Any
@@ -65,9 +65,11 @@ class Trainer:
         )
         self.loss = torch.zeros((), device=device)
         self.curves: dict[str, list[float]] = {"loss": []}
-        self.step: Callable[..., None] = self._step
-        if graphed:
-            self.step = GraphedStep(self._step, settings.batch_size * network.capacity, device)
+        # The graph is handed the step at each call. Holding it would make a cycle, which would keep
+        # the weights alive until a collection, and a collection can break a later capture.
+        self.graph = (
+            GraphedStep(settings.batch_size * network.capacity, device) if graphed else None
+        )
 
     def _step(self, *batch: Tensor) -> None:
         self.optimiser.zero_grad()
@@ -127,7 +129,10 @@ class Trainer:
             if settings.schedule == "cosine":
                 angle = math.pi * (len(self.curves["loss"]) + step / steps) / epochs
                 self.rate.fill_(settings.learning_rate * (1 + math.cos(angle)) / 2)
-            self.step(*batch)
+            if self.graph:
+                self.graph(self._step, *batch)
+            else:
+                self._step(*batch)
             yield True
         self.network.eval()
         self.curves["loss"].append(self.loss.item() / steps)

@@ -18,6 +18,7 @@ AXES = {
     "length": "Residues",
 }
 FEW_OUTSIDERS = 0.05
+FEWEST_IN_BIN = 5
 
 
 def _stratum(results: Results, dataset: str, split: str, by: str, table: pd.DataFrame) -> Picture:
@@ -105,23 +106,20 @@ def _rejection(results: Results, dataset: str, curves: pd.DataFrame) -> Picture:
     return picture(f"rejection.{dataset}", dataset, curves, draw)
 
 
-def _reliability(results: Results, dataset: str, bins: pd.DataFrame) -> Picture:
+def _reliability(results: Results, dataset: str, split: str, bins: pd.DataFrame) -> Picture:
     def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8)
-        for method, points in bins.groupby("method", sort=False):
+        for method, points in bins[bins.proteins >= FEWEST_IN_BIN].groupby("method", sort=False):
             axes.plot(points.confidence, points.right, "o-", **results.style(method))
         axes.set(xlabel="Confidence", ylabel="Share that is right")
 
-    return picture(f"calibration.{dataset}", dataset, bins, draw)
+    return picture(f"calibration.{dataset}.{split}", f"{dataset}, {split} folds", bins, draw)
 
 
 def outsiders(results: Results) -> Iterator[Block]:
     """How each method treats proteins whose family it was not trained on."""
     for dataset, split in results.compared("open"):
-        curves, bins = (
-            results.table(dataset, split, name) for name in ("rejection", "reliability")
-        )
-        if curves.empty:
+        if (curves := results.table(dataset, split, "rejection")).empty:
             continue
         scores, rows = results.scores(dataset, split).loc["family"], []
         for method in results.config.methods_of(dataset):
@@ -130,12 +128,10 @@ def outsiders(results: Results) -> Iterator[Block]:
                 for m in ("assigned_right", "assigned_wrong", "outsiders_assigned")
             )
             kept = curves.kept[(curves.method == method) & (curves.accepted <= FEW_OUTSIDERS)]
-            method_bins = bins[bins.method == method] if len(bins) else bins
             rows.append([
                 results.name_cell(method),
                 *(with_interval(row, 100, 2) for row in shares),
                 Cell(percent(max(kept, default=0), 1)),
-                Cell(f"{calibration_error(method_bins):.3f}" if len(method_bins) else "–"),
             ])  # fmt: skip
         header = [
             "Method",
@@ -143,25 +139,57 @@ def outsiders(results: Results) -> Iterator[Block]:
             "Wrong (%)",
             "Outsiders (%)",
             "Right at 5% (%)",
-            "Calibration error",
         ]
         caption = (
             "Whole families were left out of training; their proteins are the outsiders. The first "
             "three columns are what is accepted at the default confidence; a method that gives "
             "only scores accepts every hit. The fourth is read off the curve, where at most 5% of "
-            "outsiders are accepted. On the curve, up and to the left is better. In the "
-            "calibration plot, confidence is honest on the diagonal; outsiders are weighted to the "
-            "half that it assumes."
+            "outsiders are accepted. On the curve, up and to the left is better."
         )
-        pictures = [_rejection(results, dataset, curves)]
-        pictures += [_reliability(results, dataset, bins)] if len(bins) else []
-        yield Block(dataset, caption, header, rows, pictures)
+        yield Block(dataset, caption, header, rows, [_rejection(results, dataset, curves)])
+
+
+def calibration(results: Results) -> Iterator[Block]:
+    """Whether each method's confidence is the share of its calls that are right."""
+    for dataset, split in results.compared("cluster", "random", "open"):
+        if (bins := results.table(dataset, split, "reliability")).empty:
+            continue
+        rows = [
+            [results.name_cell(str(method)), Cell(f"{calibration_error(table):.3f}")]
+            for method, table in bins.groupby("method", sort=False)
+        ]
+        caption = (
+            "On the diagonal, confidence equals the share of calls that are right. Above it, a "
+            f"method is too modest. Bins of fewer than {FEWEST_IN_BIN} proteins are not drawn. The "
+            "error is the mean distance from the diagonal."
+        )
+        if split != "open":
+            caption += (
+                " Confidence allows for proteins of unknown families, and these folds have none."
+            )
+        pictures = [_reliability(results, dataset, split, bins)]
+        yield Block(
+            f"{dataset}, {split} folds", caption, ["Method", "Calibration error"], rows, pictures
+        )
+
+
+def confusions(results: Results) -> Iterator[Block]:
+    """The pairs of families that each method most often takes for each other."""
+    for dataset, split in results.compared("cluster", "random", "open"):
+        if len(pairs := results.table(dataset, split, "confusions")):
+            pairs = pairs.sort_values("errors", ascending=False, kind="stable")
+            lines = pairs.assign(method=pairs.method.map(results.title)).to_numpy(object).tolist()
+            header = ["Method", "Family", "Other family", "Errors", "Tested"]
+            caption = (
+                "Errors are top-1 calls of either family for a member of the other. Tested is the "
+                "number of test proteins in the two. Type a method's name to see only its pairs."
+            )
+            yield Block(f"{dataset}, {split} folds", caption, header, searchable=lines)
 
 
 def families(results: Results) -> Iterator[Block]:
     """Accuracy for each family."""
-    hardest = dict(reversed(results.compared("cluster", "random", "open")))
-    for dataset, split in reversed(hardest.items()):
+    for dataset, split in results.compared("cluster", "random", "open"):
         table = results.table(dataset, split, "families")
         methods = results.config.methods_of(dataset)
         accuracy = results.scores(dataset, split).loc["family", "accuracy"]

@@ -59,5 +59,5 @@ def rounded(value: float) -> str:
 
 
 def p_value(p: float) -> str:
-    """A p-value as text. The best method has none."""
-    return "best" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.2g}"
+    """A p-value as text. The method that the others are tested against has none."""
+    return "–" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.2g}"

@@ -11,6 +11,7 @@ from famnet.datasets.published_counts import COUNTS
 from famnet.evaluation import published
 from famnet.evaluation.experiment import PAPERS_NETWORK
 from famnet.report.blocks import Block, Cell, percent
+from famnet.report.counts import origin
 from famnet.report.figures import logarithmic, picture
 from famnet.report.overview import with_interval
 from famnet.report.results import Results
@@ -20,10 +21,21 @@ LEVELS = {
     "astral175": {"supergroup": "Fold", "group": "Superfamily", "family": "Family"},
     "": {"supergroup": "Supergroup", "group": "Group", "family": "Family"},
 }
-MIRRORED = (
-    " The data came from a mirror: its counts are the paper's, but famnet cannot tell if its "
-    "sequences are. If it is a stand-in, this is not the paper's benchmark."
-)
+
+
+def _in_paper(results: Results, dataset: str) -> bool:
+    return results.config.dataset(dataset).source in COUNTS
+
+
+def _difference(source: str, counts: list[dict]) -> str:
+    gaps = published.count_gaps(source, counts)
+    if not (largest := max(map(abs, gaps), default=0)):
+        return " The counts are the paper's."
+    surplus = counts[-1]["proteins"] - COUNTS[source][counts[-1]["step"]][0]
+    return (
+        f" The counts differ from the paper's by at most {100 * largest:.2g}% (see Data), and the "
+        f"final one by {surplus:+,} proteins."
+    )
 
 
 def _quoted(values: tuple[float, ...]) -> list[Cell]:
@@ -61,14 +73,19 @@ def _accuracies(results: Results, dataset: str) -> Block:
             f" Quoted columns are from {paper.table} of {published.DEEPFAM}, not measured here"
         )
         caption += "; it takes the quoted rows from Davies et al. (2007)." if paper.others else "."
-        caption += MIRRORED if results.config.mirror else ""
+        caption += _difference(settings.source, results.counts(dataset)) + origin(results, dataset)
     elif settings.source in COUNTS:
         caption += (
-            " The counts or folds differ from the paper's (see Data), so this run is not the "
-            "paper's benchmark, and its values are not shown."
+            " The folds differ from the paper's, or the counts do by more than 1% (see Data). So "
+            "this run is not the paper's benchmark, and its values are not shown."
         )
     table = "Table 3" if settings.source == "gds" else "Table 2"
-    return Block(f"Accuracy on {dataset}, as in {table}", caption, header, rows)
+    return Block(
+        f"Accuracy on {dataset}{f', as in {table}' * _in_paper(results, dataset)}",
+        caption,
+        header,
+        rows,
+    )
 
 
 def _grid(results: Results, dataset: str) -> Block:
@@ -93,15 +110,20 @@ def _grid(results: Results, dataset: str) -> Block:
     error, count = points.error.mean(), points.proteins.iloc[0]
     caption = (
         "DeepFam's error by size of network; lower is better. Each point is one training, scored "
-        f"on {count:,} proteins from the first training fold, where the paper used a test fold. "
+        f"on {count:,} proteins from the first training fold"
+        f"{', where the paper used a test fold' * _in_paper(results, dataset)}. "
         f"Sampling alone moves a point by about {percent((error * (1 - error) / count) ** 0.5)} "
         "(one standard error)."
     )
     drawn = picture(f"grid.{dataset}", dataset, points, draw)
-    return Block(f"The grid on {dataset}, as in Fig. 2", caption, pictures=[drawn])
+    return Block(
+        f"The grid on {dataset}{', as in Fig. 2' * _in_paper(results, dataset)}",
+        caption,
+        pictures=[drawn],
+    )
 
 
-def _run_time(results: Results) -> Block:
+def _run_time(results: Results, as_in_paper: bool) -> Block:
     times = pd.read_csv(
         results.folder / "run_time.tsv", sep="\t", converters={"dataset": str, "method": str}
     )
@@ -128,16 +150,26 @@ def _run_time(results: Results) -> Block:
         picture(f"run-time.{step}", title, times, partial(draw, step))
         for step, title in titles.items()
     ]
-    return Block("Run time, as in Fig. 3", caption, pictures=pictures)
+    return Block("Run time" + ", as in Fig. 3" * as_in_paper, caption, pictures=pictures)
+
+
+def _blocks(results: Results, in_paper: bool) -> Iterator[Block]:
+    running = results.config.running
+    datasets = [name for name in running if _in_paper(results, name) == in_paper]
+    for name, split in results.compared("random"):
+        # With no paper to compare with and nothing to roll up, it would repeat the overview.
+        if name in datasets and (in_paper or "group" in results.scores(name, split).index):
+            yield _accuracies(results, name)
+    yield from (_grid(results, name) for name in datasets if running[name].grid)
+    if results.config.timed() and any(_in_paper(results, name) for name in running) == in_paper:
+        yield _run_time(results, in_paper)
 
 
 def deepfam_paper(results: Results) -> Iterator[Block]:
-    """The blocks that this run has data for."""
-    datasets = results.config.running
-    for name, split in results.compared("random"):
-        # With no paper to compare with and nothing to roll up, it would repeat the overview.
-        if datasets[name].source in COUNTS or "group" in results.scores(name, split).index:
-            yield _accuracies(results, name)
-    yield from (_grid(results, name) for name, dataset in datasets.items() if dataset.grid)
-    if results.config.timed():
-        yield _run_time(results)
+    """For the datasets that are made of the paper's sources."""
+    return _blocks(results, True)
+
+
+def other_data(results: Results) -> Iterator[Block]:
+    """The same analyses for all other datasets, with no word of the paper."""
+    return _blocks(results, False)

@@ -1,4 +1,4 @@
-"""The report's opening: which method is best, and at what cost."""
+"""The report's first tables: how accurate each method is, and at what cost."""
 
 from collections.abc import Iterator
 
@@ -7,37 +7,13 @@ from matplotlib.axes import Axes
 
 from famnet.report.blocks import Block, Cell, Picture, p_value, percent, rounded
 from famnet.report.figures import logarithmic, picture
+from famnet.report.headline import is_winner
 from famnet.report.results import Results
 
-SIGNIFICANT = 0.05
 HEADER = [
-    "Method", "Top-1 (%)", "Top-5 (%)", "Macro F1", "MCC", "p", "Kept (%)", "Training (s)",
-    "Proteins/s", "Peak (MB)",
+    "Method", "Top-1 (%)", "Top-5 (%)", "Macro F1", "MCC", "p", "Assigned and right (%)",
+    "Training (s)", "Proteins/s", "Peak (MB)",
 ]  # fmt: skip
-
-
-def finding(results: Results) -> str:
-    """The report's headline."""
-    dataset, split = results.compared("cluster", "random", "open", "remote")[0]
-    scores = results.scores(dataset, split)
-    if split == "remote":
-        best = scores.loc["task", "roc"].loc[lambda rows: rows.p.isna()].iloc[0]
-        return (
-            f"On the remote-homology tasks of {dataset}, {results.title(best.name)} ranks best: "
-            f"mean ROC {best.value:.3f} over {best.units:.0f} tasks."
-        )
-    accuracy = scores.loc["family", "accuracy"]
-    best = accuracy[accuracy.p.isna()].iloc[0]
-    text = (
-        f"On {dataset} with {split} folds, {results.title(best.name)} is the most accurate: "
-        f"{percent(best.value)}% (95% interval {percent(best.low)} to {percent(best.high)})."
-    )
-    if tied := list(accuracy.index[accuracy.p >= SIGNIFICANT]):
-        text += f" The data cannot tell it from {' or '.join(map(results.title, tied))}."
-        speeds = results.costs(dataset, split).speed[[best.name, *tied]]
-        if speeds.notna().all():
-            text += f" Of these, {results.title(speeds.idxmax())} predicts fastest."
-    return text
 
 
 def with_interval(row: pd.Series, scale: int, digits: int, strong: bool = False) -> Cell:
@@ -88,14 +64,14 @@ def overview(results: Results) -> Iterator[Block]:
         rows = [
             [
                 results.name_cell(method),
-                with_interval(top1, 100, 2, pd.isna(top1.p)),
+                with_interval(top1, 100, 2, is_winner(accuracy, str(method))),
                 with_interval(scores.loc["top5", method], 100, 2),
                 with_interval(scores.loc["macro_f1", method], 1, 3),
                 with_interval(scores.loc["mcc", method], 1, 3),
                 Cell(p_value(top1.p)),
                 Cell(
                     percent(scores.value["assigned_right", method]),
-                    f"{percent(scores.value['assigned_wrong', method])} wrong",
+                    f"{percent(scores.value['assigned_wrong', method])} assigned and wrong",
                 ),
                 Cell(rounded(costs.training[method])),
                 Cell(rounded(costs.speed[method])),
@@ -111,9 +87,11 @@ def overview(results: Results) -> Iterator[Block]:
         caption = _caption(results, dataset, split, int(accuracy.units.iloc[0]))
         if place == 0:
             caption += (
-                " Top-1 counts each protein's best family, however unsure; no hit is wrong. p is "
-                "from a paired test of top-1 against the best method, with Holm's correction. Kept "
-                "is what is right and reaches the default confidence; the rest would be unknown. "
+                " Top-1 counts each protein's best family, however unsure. A protein with no hit "
+                "counts as an error. p is from a paired test of top-1 against the method with the "
+                "highest value, with Holm's correction; bold marks a significant lead over all "
+                "others. At the default confidence, a protein is assigned and right, assigned and "
+                "wrong, or left unknown. "
                 "Training is the sum of one fold's jobs, which may have shared their cores. Speed "
                 "is per second of one CPU core, on the test folds, with the model loaded."
             )

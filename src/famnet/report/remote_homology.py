@@ -12,8 +12,9 @@ from famnet.datasets.releases import BENCHMARK
 from famnet.evaluation import published
 from famnet.evaluation.experiment import REMOTE
 from famnet.report.blocks import Block, Cell, Picture, p_value, rounded
-from famnet.report.deepfam_paper import MIRRORED
+from famnet.report.counts import origin
 from famnet.report.figures import logarithmic, picture
+from famnet.report.headline import is_winner
 from famnet.report.overview import with_interval
 from famnet.report.results import Results
 
@@ -25,6 +26,10 @@ def _is_benchmark(results: Results, dataset: str) -> bool:
     return results.config.dataset(dataset).source == BENCHMARK and tasks == BENCHMARK_TASKS
 
 
+def _as_in(results: Results, dataset: str, figure: int) -> str:
+    return f", as in Fig. {figure}" * (results.config.dataset(dataset).source == BENCHMARK)
+
+
 def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataFrame) -> Block:
     scores, count = results.scores(dataset, REMOTE).loc["task"], shared.task.nunique()
     methods, partly = list(tasks.method.unique()), 0 < len(shared) < len(tasks)
@@ -33,8 +38,9 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
     rows = []
     for method in methods:
         row = [results.name_cell(method), Cell(str((tasks.method == method).sum()))]
-        for score in (scores.loc[metric, method] for metric in NAMES):
-            row += [with_interval(score, 1, 3, pd.isna(score.p)), Cell(p_value(score.p))]
+        for metric in NAMES:
+            score, winner = scores.loc[metric, method], is_winner(scores.loc[metric], method)
+            row += [with_interval(score, 1, 3, winner), Cell(p_value(score.p))]
         row.append(Cell(rounded(tasks.seconds[tasks.method == method].mean())))
         rows.append(
             row + [Cell(f"{shared[m][shared.method == method].mean():.3f}") for m in NAMES] * partly
@@ -42,8 +48,9 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
     caption = (
         "Each task tests a family that training never saw, against other superfamilies. Means over "
         "tasks, with 95% intervals from resampling them; 1 is perfect. ROC50 is the area up to 50 "
-        "false positives, and no hit ranks last. p is from a paired test against the best method "
-        "on the tasks that both ran, with Holm's correction. Seconds are for training and scoring."
+        "false positives. A protein with no hit ranks last. p is from a paired test against the "
+        "method with the highest mean, on the tasks that both ran, with Holm's correction. Seconds "
+        "are for training and scoring."
     )
     config = results.config
     built_in = [method for method in methods if not config.external(method)]
@@ -59,8 +66,8 @@ def _means(results: Results, dataset: str, tasks: pd.DataFrame, shared: pd.DataF
             texts = f"{name} (quoted)", str(BENCHMARK_TASKS), f"{roc:.3f}", "", f"{roc50:.3f}"
             rows.append([Cell(text) for text in texts] + [Cell("")] * (len(header) - len(texts)))
         caption += " Quoted rows are from Håndstad et al. (2007), not measured here."
-        caption += MIRRORED if config.mirror else ""
-    else:
+        caption += origin(results, dataset)
+    elif config.dataset(dataset).source != "files":
         caption += " These are not the 102 tasks of SCOP 1.67, so published scores do not compare."
     return Block(f"Means on {dataset}", caption, header, rows)
 
@@ -109,7 +116,9 @@ def _times(results: Results, dataset: str, tasks: pd.DataFrame) -> Block:
     drawn = picture(
         f"task-time.{dataset}", dataset, tasks[["method", "task", "seconds"]], draw, 3.8
     )
-    return Block(f"Training time on {dataset}, as in Fig. 3", caption, pictures=[drawn])
+    return Block(
+        f"Training time on {dataset}{_as_in(results, dataset, 3)}", caption, pictures=[drawn]
+    )
 
 
 def _by_task(results: Results, dataset: str, tasks: pd.DataFrame) -> Block:
@@ -144,7 +153,11 @@ def remote_homology(results: Results) -> Iterator[Block]:
         ]
         caption = "How many tasks reach a score. The further up and right a line stays, the better."
         if pictures:
-            yield Block(f"Tasks of {dataset} by score, as in Fig. 2", caption, pictures=pictures)
+            yield Block(
+                f"Tasks of {dataset} by score{_as_in(results, dataset, 2)}",
+                caption,
+                pictures=pictures,
+            )
         if len(timed := (shared if len(shared) else tasks).dropna()):
             yield _times(results, dataset, timed)
         yield _by_task(results, dataset, tasks)

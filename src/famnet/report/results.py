@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from famnet.datasets.origin import differing_files
 from famnet.evaluation.experiment import REMOTE, Experiment
 from famnet.methods import METHODS
 from famnet.report.blocks import Cell
@@ -58,6 +59,12 @@ class Results:
     def methods(self) -> list[str]:
         """All methods of the run."""
         return list(dict.fromkeys(method for _, _, method in self.config.evaluations()))
+
+    @cached_property
+    def differing_files(self) -> dict[str, list[str] | None]:
+        """By source, the downloads that are not the published files; None if that is unknown."""
+        sources = {dataset.source for dataset in self.config.running.values()} - {"files"}
+        return {name: differing_files(name, self.folder / "downloads" / name) for name in sources}
 
     def title(self, method: str) -> str:
         """A method's name for readers."""

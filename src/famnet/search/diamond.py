@@ -76,10 +76,10 @@ class Database:
             hits = pd.read_csv(folder / "hits", sep="\t", names=list(dtypes), dtype=dtypes)
         return hits.sort_values(["query", "bits", "reference"], ascending=[True, False, True])
 
-    def clusters(self, identity: float, threads: int) -> np.ndarray:
+    def clusters(self, identity: float, threads: int, gigabytes: int = 2) -> np.ndarray:
         """Each sequence's representative, which covers 80% of it at about `identity` or more."""
-        options = "--approx-id", 100 * identity, "--member-cover", 80, "-p", threads
-        _run(self.folder, "cluster", "-d", "db", "-o", "clusters", *options)
+        options = "--approx-id", 100 * identity, "--member-cover", 80, "-M", f"{gigabytes}G"
+        _run(self.folder, "cluster", "-d", "db", "-o", "clusters", "-p", threads, *options)
         pairs = pd.read_csv(self.folder / "clusters", sep="\t", header=None).to_numpy()
         representatives = np.arange(self.size)
         representatives[pairs[:, 1]] = pairs[:, 0]

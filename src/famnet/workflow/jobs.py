@@ -8,14 +8,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
-from functools import cached_property
 from io import TextIOBase
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
-from famnet.support.devices import pick_device
 from famnet.support.errors import FamnetError
 from famnet.support.progress import log
 from famnet.support.startup import collect_rarely
@@ -49,10 +47,13 @@ class Job:
         self.threads = usable_threads(snakemake.threads)
         self.usage: dict[str, Any] = {"threads": self.threads, "processor": processor()}
 
-    @cached_property
-    def device(self) -> str:
-        """The GPU if the job has one that works, or else the CPU."""
-        device = pick_device("auto") if self.gpu else "cpu"
+    @property
+    def wanted_device(self) -> str:
+        """`auto` if the job was given a GPU."""
+        return "auto" if self.gpu else "cpu"
+
+    def using(self, device: str) -> str:
+        """Note the device that the job has settled on, and return it."""
         if device == "cuda":
             import torch
 
