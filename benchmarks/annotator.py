@@ -10,7 +10,6 @@ import peers
 from common import dataset, parser, proteins, show, write_fasta
 
 import famnet
-from famnet.evaluation.predictions import predict
 from famnet.model.calibration import THRESHOLD
 from famnet.model.calibration_set import OUTSIDERS
 from famnet.model.training import train_model
@@ -59,15 +58,15 @@ def calibration_error(test: pd.DataFrame, outside: pd.DataFrame) -> float:
 
 
 def scores(calls: dict[str, pd.DataFrame], threshold: float) -> dict[str, float]:
-    right = {name: subset.predicted == subset.family for name, subset in calls.items()}
-    kept = {name: subset.confidence >= threshold for name, subset in calls.items()}
+    right = {name: part.predicted == part.family for name, part in calls.items()}
+    kept = {name: part.confidence >= threshold for name, part in calls.items()}
     row = {"accuracy": right["test"].mean(), "kept": (right["test"] & kept["test"]).mean()}
     for name in calls.keys() - {"test"}:
         row[name] = (kept[name] & (right[name] | (name != "half"))).mean()
     return {name: 100 * row[name] for name in ("accuracy", "kept", *calls) if name in row}
 
 
-def own_rows(name: str, known: pd.DataFrame, sets: dict, work: Path, threads: int) -> list[dict]:
+def method_rows(name: str, known: pd.DataFrame, sets: dict, work: Path, threads: int) -> list[dict]:
     method, _, only = name.partition(":")
     folder, trained = work / method, {}
     if not folder.exists():
@@ -78,18 +77,15 @@ def own_rows(name: str, known: pd.DataFrame, sets: dict, work: Path, threads: in
     for mode in [only] if only else model.method.modes:
         model.predict(known.sequence[:200], mode=mode)  # compiles, if nothing is cached
         calls, rates = {}, {}
-        for kind, subset in sets.items():
+        for kind, part in sets.items():
             start = time.perf_counter()
-            if mode == "thorough":  # the search alone, which favours the baseline
-                calls[kind] = predict(model, subset, threads, mode)
-            else:
-                table = model.predict(subset.sequence, mode=mode, min_confidence=0, threads=threads)
-                calls[kind] = subset.assign(
-                    predicted=table.family.fillna("").to_numpy(),
-                    confidence=table.confidence.fillna(0).to_numpy(),
-                )
+            table = model.predict(part.sequence, mode=mode, min_confidence=0, threads=threads)
+            calls[kind] = part.assign(
+                predicted=table.family.fillna("").to_numpy(),
+                confidence=table.confidence.fillna(0).to_numpy(),
+            )
             if kind in ("test", "outside"):
-                rates[f"{kind}/s"] = len(subset) / (time.perf_counter() - start)
+                rates[f"{kind}/s"] = len(part) / (time.perf_counter() - start)
         error = (
             {"ECE %": 100 * calibration_error(calls["test"], calls["outside"])}
             if "outside" in sets
@@ -105,20 +101,18 @@ def peer_row(peer: str, known: pd.DataFrame, sets: dict, work: Path, threads: in
     calls, rates = {}, {}
     if peer == "deepnog":
         peers.deepnog_weights(known, work)
-    for name, subset in sets.items():
-        query, start = write_fasta(work / "query.faa", subset), time.perf_counter()
+    for name, part in sets.items():
+        query, start = write_fasta(work / "query.faa", part), time.perf_counter()
         if peer == "deepnog":
-            found = peers.deepnog(known, query, work).reindex(subset.id)
+            found = peers.deepnog(known, query, work).reindex(part.id)
             predicted, confidence = found.prediction, found.confidence
         else:
             flags = ["--sensitive"] if peer == "diamond-sensitive" else []
-            predicted = peers.diamond(known, query, work, threads, *flags).reindex(subset.id)
+            predicted = peers.diamond(known, query, work, threads, *flags).reindex(part.id)
             confidence = predicted.notna()
-        calls[name] = subset.assign(
-            predicted=predicted.to_numpy(), confidence=confidence.to_numpy()
-        )
+        calls[name] = part.assign(predicted=predicted.to_numpy(), confidence=confidence.to_numpy())
         if name in ("test", "outside"):
-            rates[f"{name}/s"] = len(subset) / (time.perf_counter() - start)
+            rates[f"{name}/s"] = len(part) / (time.perf_counter() - start)
     return {"method": peer, **scores(calls, 0.99), **rates}  # DeepNOG's advised threshold
 
 
@@ -128,8 +122,8 @@ def main() -> None:
         "--split", choices=["genomes", "swissprot", "swissprot-open"], default="genomes"
     )
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
-    subset, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
-    arguments.add_argument("--methods", nargs="+", default=subset + others, help="or METHOD:MODE")
+    ours, others = ["famnet", "phmm", "deepfam"], ["diamond", "diamond-sensitive", "deepnog"]
+    arguments.add_argument("--methods", nargs="+", default=ours + others, help="or METHOD:MODE")
     args = arguments.parse_args()
     work, threads = args.work / args.split, usable_threads()
     work.mkdir(parents=True, exist_ok=True)
@@ -145,7 +139,7 @@ def main() -> None:
     rows = []
     for name in args.methods:
         job = name, known, sets, work, threads
-        rows += own_rows(*job) if name not in others else [peer_row(*job)]
+        rows += method_rows(*job) if name not in others else [peer_row(*job)]
         print(rows[-1], file=sys.stderr)  # a later failure loses nothing
     show(rows)
 

@@ -31,7 +31,7 @@ def counter() -> CountVectorizer:
 def tuned_regression(known: pd.DataFrame, test: pd.DataFrame) -> dict:
     """On the same counts, with C chosen on an eighth of the training proteins."""
     words = counter()
-    texts = [own.sequence.str.replace("[BZJUO]", "X", regex=True) for own in (known, test)]
+    texts = [dataset.sequence.str.replace("[BZJUO]", "X", regex=True) for own in (known, test)]
     counts, held_out = words.fit_transform(texts[0]), random_folds(known, 8, 0).fold.to_numpy() == 0
     model, scores = LogisticRegression(max_iter=300, warm_start=True), {}
     for strength in STRENGTHS:
@@ -52,14 +52,14 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
         labels = {"id": table.id, "family": table.subsubfamily, "group": table.subfamily}
         pd.DataFrame(labels).to_csv(work / "gds.tsv", sep="\t", index=False)
     methods = ["deepfam", "phmm", "kmer_lr", "protvec_lr", "famnet"]
-    own = {
+    dataset = {
         "source": "files",
         "fasta": "gds.faa",
         "labels": "gds.tsv",
         "folds": 5,
         "methods": methods,
     }
-    config = {"run": ["subset"], "shards": 1, "threads": 1, "datasets": {"subset": own}}
+    config = {"run": ["subset"], "shards": 1, "threads": 1, "datasets": {"subset": dataset}}
     workflow(work, config | {"methods": {"protvec_lr": {"vectors": str(vectors)}}})
 
     parents, rows = table.drop_duplicates("subsubfamily").set_index("subsubfamily"), []
@@ -84,8 +84,8 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
         for n in ("proteins", "folds/random")
     )
     scores = [tuned_regression(table[folds.fold != k], table[folds.fold == k]) for k in range(5)]
-    accuracy = np.average([own["accuracy"] for own in scores], weights=np.bincount(folds.fold))
-    print(f"{len(table):,} receptors; scikit-learn chose C = {[own['C'] for own in scores]}")
+    accuracy = np.average([dataset["accuracy"] for own in scores], weights=np.bincount(folds.fold))
+    print(f"{len(table):,} receptors; scikit-learn chose C = {[dataset['C'] for own in scores]}")
     show([*rows, {"method": "scikit-learn", "subsubfamily": accuracy}])
 
 
@@ -126,7 +126,7 @@ def speed(data: Path, work: Path, vectors: Path) -> None:
 
 
 def main() -> None:
-    parts = {own.__name__: own for own in (receptors, genomes, speed)}
+    parts = {dataset.__name__: own for own in (receptors, genomes, speed)}
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the results")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")

@@ -101,8 +101,8 @@ def rules(bench: Workbench) -> Rows:
         folder = Path(name)
         workflow(folder, config, "results/datasets/demo/proteins.parquet")
         for method in sorted(TRAINED):
-            subset = config | {"seed": TRAINED.index(method)}  # so that no profiles are shared
-            target = partial(workflow, folder, subset, f"results/models/demo/{method}/final")
+            seeded = config | {"seed": TRAINED.index(method)}  # so that no profiles are shared
+            target = partial(workflow, folder, seeded, f"results/models/demo/{method}/final")
             yield {"work": f"a final {method} model", "s": seconds(target)}
         inputs = {"model": str(bench.model), "inputs": [str(bench.fasta(100_000))]}
         config = {"shards": THREADS, "threads": 1, "annotate": inputs}

@@ -116,11 +116,9 @@ def fit(table: pd.DataFrame) -> dict[str, list]:
         torch.tensor(table[names].to_numpy(np.float32))
         for names in ([*EVIDENCE, *CONTEXT], "right", "weight")
     )
-    centre, spread, rising = (
-        x.mean(0),
-        x.std(0),
-        (torch.arange(x.shape[1]) < len(EVIDENCE))[:, None],
-    )
+    centre = x.mean(0)
+    spread = x.std(0)
+    rising = (torch.arange(x.shape[1]) < len(EVIDENCE))[:, None]
     free = [
         torch.randn(x.shape[1], HIDDEN) * 0.4,
         torch.randn(HIDDEN),
@@ -158,14 +156,10 @@ def fit(table: pd.DataFrame) -> dict[str, list]:
 
 
 def main() -> None:
-    rng, (rest, tested, swissprot) = (
-        np.random.default_rng(0),
-        held_out(parser(__doc__).parse_args().data),
-    )
-    near, diverse = (
-        rest.organism == NEAR,
-        swissprot.sample(frac=1, random_state=0).groupby("family").head(60),
-    )
+    rng = np.random.default_rng(0)
+    rest, tested, swissprot = held_out(parser(__doc__).parse_args().data)
+    near = rest.organism == NEAR
+    diverse = swissprot.sample(frac=1, random_state=0).groupby("family").head(60)
     jobs = (
         (rest, tested["E. coli"], False),
         (diverse, tested["E. coli"], False),

@@ -63,9 +63,7 @@ def deepnog_rate(sequences: Packed, threads: int) -> tuple[float, int]:
     model = DeepNOG(shape | {"n_classes": FAMILIES, "pooling_layer_type": "max"}).eval()
     lengths, rates = np.sort(np.maximum(sequences.lengths[:768], 36)), []
     for size in 1, 4, 16, 64:
-        batches = [
-            torch.randint(1, 21, (size, subset.max())) for subset in lengths.reshape(-1, size)
-        ]
+        batches = [torch.randint(1, 21, (size, batch.max())) for batch in lengths.reshape(-1, size)]
         with torch_threads(1):
             work = ordered_map(torch.no_grad()(model), batches, threads)
             rates.append((len(lengths) / seconds(lambda work=work: list(work)), size))

@@ -30,10 +30,8 @@ def trained(work: Path, name: str, known: pd.DataFrame, method: str) -> Any:
 
 def scores(called: np.ndarray, truth: pd.Series, known: pd.DataFrame) -> dict[str, float]:
     """A member is a protein whose family the model has. `called` is empty for no call."""
-    right, member = (
-        (called == truth.to_numpy()) & (called != ""),
-        truth.isin(known.family).to_numpy(),
-    )
+    right = (called == truth.to_numpy()) & (called != "")
+    member = truth.isin(known.family).to_numpy()
     return {
         "members": member.sum(),
         "right": right.sum(),

@@ -6,7 +6,7 @@ from pathlib import Path
 import avx2
 from common import parser, show
 from each_method import methods, methods_5000, rules
-from reach import databases, many_families, members, reach
+from reach import deepnog, many_families, members, profiles_alone, reach
 from sizes import gpu, limits, sizes, start
 from workbench import Rows, Workbench
 
@@ -16,10 +16,8 @@ def kernels(bench: Workbench) -> Rows:
 
 
 def main() -> None:
-    everything = reach, members, many_families, databases, start, sizes, limits, gpu
-    parts = {
-        subset.__name__: subset for subset in (*everything, methods, methods_5000, rules, kernels)
-    }
+    everything = reach, members, many_families, profiles_alone, deepnog, start, sizes, limits, gpu
+    parts = {part.__name__: part for part in (*everything, methods, methods_5000, rules, kernels)}
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the trained models")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")

@@ -1,103 +1,100 @@
 """`famnet predict` beside its peers, from FASTA to a table. Ratios are their time over famnet's."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import peers
-from common import run, seconds, write_fasta
-from workbench import THREADS, Rows, Workbench, extrapolated
+from common import seconds
+from workbench import THREADS, Rows, Workbench, command, extrapolated
 
 import famnet
 
-COUNT, MODES = 100_000, ("fast", "balanced")
-Timer = Callable[[Path], float]
+COUNT = 100_000
+# hmmsearch hands out proteins in blocks of 1,000, so fewer would leave its second thread idle.
+HMMER_COUNT = 10_000
+MODES = "fast", "balanced", "thorough"
 
 
-def _hmmsearch(bench: Workbench, model: Path, fasta: Path) -> float:
+def _hmmsearch(bench: Workbench, model: Path, queries: pd.DataFrame) -> dict[str, float]:
     options = "--cpu", THREADS, "--noali", "-o", os.devnull, "--tblout", bench.out
-    return seconds(lambda: run("hmmsearch", *options, model / "profiles.h3m", fasta))
+    return command("hmmsearch", *options, model / "profiles.h3m", bench.fasta(HMMER_COUNT, queries))
 
 
-def _diamond(bench: Workbench, known: pd.DataFrame, name: str, fasta: Path, *flags: str) -> float:
-    (work := bench.work / name).mkdir(exist_ok=True)
-    peers.diamond(known, bench.fasta(1), work, THREADS)  # makes the database
-    return seconds(lambda: peers.diamond(known, fasta, work, THREADS, *flags), 1 if flags else 2)
-
-
-def _scaled(bench: Workbench, queries: pd.DataFrame, timer: Timer, count: int) -> float:
-    return extrapolated(lambda subset: timer(bench.fasta(subset, queries)), count, COUNT)
+def _diamond(bench: Workbench, queries: pd.DataFrame, *flags: str) -> dict[str, float]:
+    work, fasta = bench.work / "genomes", bench.fasta(COUNT, queries)
+    peers.diamond(bench.known, bench.fasta(1), work, THREADS)  # makes the database
+    return {"s": seconds(lambda: peers.diamond(bench.known, fasta, work, THREADS, *flags), 2)}
 
 
 def _beside_peers(
-    bench: Workbench, queries: pd.DataFrame, model: Path, theirs: dict[str, Callable[[], float]]
+    bench: Workbench, queries: pd.DataFrame, model: Path, others: dict[str, Callable[[], dict]]
 ) -> Rows:
-    fasta = bench.fasta(COUNT, queries)
-    ours = {mode: bench.predict(fasta, mode, model, 2)["s"] for mode in MODES}
-    thorough = partial(bench.predict, mode="thorough", model=model)
-    ours["thorough"] = _scaled(bench, queries, lambda subset: thorough(subset)["s"], 3000)
-    yield from ({"program": f"famnet {mode}", "s": taken} for mode, taken in ours.items())
-    for name, timed in theirs.items():
-        taken = timed()
-        yield {"program": name, "s": taken} | {
-            mode: taken / subset for mode, subset in ours.items()
-        }
+    ours = {mode: bench.predict(bench.fasta(COUNT, queries), mode, model, 2) for mode in MODES}
+    yield from ({"program": f"famnet {mode}", **timed} for mode, timed in ours.items())
+    hmmer = _hmmsearch(bench, model, queries)
+    theirs = {"hmmsearch (extrapolated)": hmmer | {"s": hmmer["s"] * COUNT / HMMER_COUNT}}
+    for name, timed in (theirs | {name: run() for name, run in others.items()}).items():
+        yield {"program": name, **timed} | {mode: timed["s"] / ours[mode]["s"] for mode in MODES}
 
 
-def _aligners(bench: Workbench, queries: pd.DataFrame) -> dict[str, Callable[[], float]]:
-    diamond = partial(_diamond, bench, bench.known, "genomes", bench.fasta(COUNT, queries))
-    hmmsearch = partial(_hmmsearch, bench, bench.model)
-    return {
-        "DIAMOND": diamond,
-        "DIAMOND --sensitive": lambda: diamond("--sensitive"),
-        "hmmsearch (extrapolated)": lambda: _scaled(bench, queries, hmmsearch, 3000),
-    }
+def _with_diamond(bench: Workbench, queries: pd.DataFrame) -> Rows:
+    diamond = partial(_diamond, bench, queries)
+    others = {"DIAMOND": diamond, "DIAMOND --sensitive": partial(diamond, "--sensitive")}
+    return _beside_peers(bench, queries, bench.model, others)
 
 
 def reach(bench: Workbench) -> Rows:
-    """Against 568 families. `thorough` is extrapolated from 3,000 proteins."""
-
-    def deepnog(fasta: Path) -> float:
-        peers.deepnog_weights(bench.known, bench.work / "genomes")
-        return seconds(lambda: peers.deepnog(bench.known, fasta, bench.work / "genomes"))
-
-    queries = bench.swissprot
-    others = {"DeepNOG (extrapolated)": lambda: _scaled(bench, queries, deepnog, 3000)}
-    yield from _beside_peers(bench, queries, bench.model, _aligners(bench, queries) | others)
+    """Against 568 families."""
+    yield from _with_diamond(bench, bench.swissprot)
 
 
 def members(bench: Workbench) -> Rows:
     """As `reach`, on test proteins of the model's families. Swiss-Prot's are mostly not."""
-    queries = bench.genomes.query("split == 'test'").sample(frac=1, random_state=0)
-    yield from _beside_peers(bench, queries, bench.model, _aligners(bench, queries))
+    yield from _with_diamond(
+        bench, bench.genomes.query("split == 'test'").sample(frac=1, random_state=0)
+    )
+
+
+def deepnog(bench: Workbench) -> Rows:
+    """Extrapolated from 3,000 proteins."""
+    work = bench.work / "genomes"
+    peers.deepnog_weights(bench.known, work)
+
+    def timed(count: int) -> float:
+        return seconds(lambda: peers.deepnog(bench.known, bench.fasta(count), work))
+
+    yield {"program": "DeepNOG", "s": extrapolated(timed, 3000, COUNT)}
 
 
 def many_families(bench: Workbench) -> Rows:
     """All 3,173 families of cog_genomes, with the accuracy on its test proteins."""
     tested = bench.genomes.split == "test"
     model, test = bench.trained("all", bench.genomes[~tested]), bench.genomes[tested]
-    hmmsearch = partial(_scaled, bench, bench.swissprot, partial(_hmmsearch, bench, model), 1000)
-    for row in _beside_peers(
-        bench, bench.swissprot, model, {"hmmsearch (extrapolated)": hmmsearch}
-    ):
-        if (mode := row["program"].removeprefix("famnet ")) != row["program"]:
+    for row in _beside_peers(bench, bench.swissprot, model, {}):
+        if (mode := row["program"].removeprefix("famnet ")) in MODES:
             called = famnet.load(model, "cpu").predict(test.sequence, mode=mode, min_confidence=0)
             row["accuracy"] = 100 * (called.family == test.family.to_numpy()).mean()
         yield row
 
 
-def databases(bench: Workbench) -> Rows:
-    """DIAMOND with a database eight times as large, and with little input. famnet's model stays."""
-    cases = {
-        "swissprot": [bench.swissprot.query(f"split_cluster == '{s}'") for s in ("train", "test")],
-        "genomes": [bench.known, bench.genomes.query("split != 'train'")],
-    }
-    for name, (known, queries) in cases.items():
-        fasta = write_fasta(bench.work / "queries.faa", queries)
-        yield {
-            "case": f"{len(queries):,} against {len(known):,} of {name}",
-            "DIAMOND s": _diamond(bench, known, name, fasta),
-            **{f"{mode} s": bench.predict(fasta, mode)["s"] for mode in MODES},
-        }
+def profiles_alone(bench: Workbench) -> Rows:
+    """`phmm` with 3,173 families, and how often its best family is that of HMMER's best hit."""
+    model = bench.trained("all-phmm", bench.genomes.query("split != 'test'"), "phmm")
+    hmmer, fasta = _hmmsearch(bench, model, bench.swissprot), bench.fasta(HMMER_COUNT)
+    hits = pd.read_csv(
+        bench.out, sep=r"\s+", comment="#", header=None, usecols=[0, 2, 5], dtype={0: str}
+    )
+    hits = hits[hits[5] == hits.groupby(0)[5].transform("max")]  # ties as printed all count
+    best = set(zip(hits[0], hits[2].str.partition(".")[0], strict=True))
+    script = sys.executable, Path(__file__).with_name("pyhmmer_search.py"), model / "profiles.h3m"
+    pyhmmer = command(*script, fasta, THREADS, os.devnull, os.devnull)
+    ours = bench.predict(fasta, model=model, repeats=2)
+    called = pd.read_csv(bench.out, sep="\t", dtype={"id": str}).set_index("id").candidate
+    same = [(name, called[name]) in best for name in hits[0].unique()]
+    yield {"program": "phmm", **ours, "same best family %": 100 * sum(same) / len(same)}
+    for name, timed in ("hmmsearch", hmmer), ("pyhmmer", pyhmmer):
+        yield {"program": name, **timed, "ratio": timed["s"] / ours["s"]}

@@ -48,8 +48,8 @@ def main() -> None:
 
     tasks = pd.read_parquet(args.work / "results/comparisons/astral175/remote/tasks.parquet")
     shared = tasks[tasks.groupby("task").method.transform("size") == len(args.methods)]
-    for subset in tasks, shared:
-        means = subset.groupby("method", sort=False).agg(
+    for table in tasks, shared:
+        means = table.groupby("method", sort=False).agg(
             {"task": "size", "roc": "mean", "roc50": "mean", "seconds": "mean"}
         )
         show(means.reset_index().to_dict("records"), 4)

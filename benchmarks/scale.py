@@ -32,7 +32,7 @@ def full_size(mirror: Path, work: Path) -> None:
     for path in sorted((work / "results").glob("[dsm]*/*")):
         print(
             path.relative_to(work),
-            sum(subset.stat().st_size for subset in path.rglob("*")) // 10**6,
+            sum(file.stat().st_size for file in path.rglob("*")) // 10**6,
             "MB",
         )
 

@@ -11,9 +11,7 @@ from common import seconds
 from workbench import FAMNET, THREADS, Rows, Workbench, command
 
 import famnet
-from famnet.model.store import StoredModel
-from famnet.networks.classifier import NetworkOutput, batches
-from famnet.report.annotation_files import annotate
+from famnet.report.annotation_files import Outputs, annotate
 from famnet.sequences.fasta import read_tables
 from famnet.sequences.packed import Packed
 from famnet.support.devices import torch_threads
@@ -21,28 +19,12 @@ from famnet.support.tables import write_table
 from famnet.support.threads import ordered_map
 
 
-def _widened(stored: StoredModel, count: int) -> StoredModel:
-    """The model with its families repeated up to `count`: as large as a real one, but of no use."""
-    rows, network = np.arange(count) % len(stored.families), dict(stored.arrays)
-    families = stored.families.iloc[rows].assign(family=np.arange(count).astype(str))
-    outputs = np.resize(np.r_[rows, len(stored.families)], count + 1 + -(count + 1) % 8)
-    for name in "network.head.output.weight", "network.head.output.bias":
-        network[name] = network[name][outputs]
-    network["signatures"] = network["signatures"][rows]
-    profiles = bytes(stored.profiles) * (count // len(stored.families) + 1)
-    info = {key: value for key, value in stored.info.items() if key != "crc32"}
-    return StoredModel(info, families, profiles[: families.hmm_bytes.sum()], network)
-
-
 def start(bench: Workbench) -> Rows:
     yield {"command": "import torch", **command(sys.executable, "-c", "import torch", repeats=5)}
     yield {"command": "famnet --help", **command(*FAMNET, "--help", repeats=5)}
-    for families in 17, 568, 5000:
-        if not (model := bench.work / f"widened-{families}").exists():
-            _widened(StoredModel.load(bench.model), families).save(model)
-        for count, mode, repeats in (1, "balanced", 5), (100_000, "fast", 1):
-            timed = bench.predict(bench.fasta(count), mode, model, repeats)
-            yield {"command": f"{count:,}, {mode}, {families} families", **timed}
+    yield {"command": "famnet info", **command(*FAMNET, "info", bench.model, repeats=3)}
+    explain = "explain", bench.model, bench.fasta(1000), bench.swissprot.id.iloc[999]
+    yield {"command": "famnet explain", **command(*FAMNET, *explain, repeats=3)}
 
 
 def sizes(bench: Workbench) -> Rows:
@@ -63,36 +45,30 @@ def sizes(bench: Workbench) -> Rows:
 
 
 def limits(bench: Workbench) -> Rows:
-    """The network alone; everything but the network; and reading and writing alone."""
+    """The network alone, and what `fast` adds to it."""
     count, model = 200_000, famnet.load(bench.model, "cpu")
-    fasta, classifier, texts = bench.fasta(count), model.method.classifier, bench.swissprot.sequence
+    fasta, texts = bench.fasta(count), bench.swissprot.sequence
     sequences = Packed.of(texts.iloc[np.arange(count) % len(texts)])
-    whole = partial(annotate, model, [fasta], model.options("fast"), bench.model, out=bench.out)
+    table = model.predict(fasta, mode="fast")
 
     def network() -> None:
         with torch_threads(1):
-            work = batches(sequences, torch.device("cpu"))
-            list(
-                ordered_map(
-                    lambda subset: classifier._read(*subset[1:])[1].argmax(1), work, THREADS
-                )
-            )
+            parts = (batch for _, batch in sequences.batches(1024))
+            for _ in ordered_map(model.method.classifier.predict, parts, THREADS):
+                pass
 
-    yield {"work": "the network alone", "per s": count / seconds(network, 2)}
-    yield {"work": "fast, FASTA to TSV, model loaded", "per s": count / seconds(whole, 2)}
-    table = model.predict(fasta, mode="fast")
-    read = classifier.predict(sequences.take(np.arange(2048)))
-    classifier.read = lambda subset, _: NetworkOutput(*(array[: len(subset)] for array in read))
+    outputs = Outputs(bench.out)
     work = {
-        "the same without the network": whole,
+        "the network alone": network,
+        "fast, FASTA to TSV, model loaded": partial(
+            annotate, lambda: model, [fasta], None, outputs, mode="fast", threads=THREADS
+        ),
         "reading FASTA": lambda: list(read_tables(fasta)),
         "Biopython's SimpleFastaParser": lambda: list(SimpleFastaParser(fasta.open())),
         "writing TSV": lambda: write_table([pa.Table.from_pandas(table)], bench.out),
         "pandas's to_csv": lambda: table.to_csv(bench.out, sep="\t", index=False),
     }
-    yield from (
-        {"work": name, "per s": count / seconds(subset, 2)} for name, subset in work.items()
-    )
+    yield from ({"work": name, "per s": count / seconds(step, 2)} for name, step in work.items())
 
 
 def gpu(bench: Workbench) -> Rows:

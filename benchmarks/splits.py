@@ -16,7 +16,7 @@ def main() -> None:
         table = proteins(args.data, "cog_swissprot")
         write_fasta(args.work / "proteins.faa", table)
         table[["id", "family"]].to_csv(args.work / "labels.tsv", sep="\t", index=False)
-    subset = {
+    dataset = {
         "source": "files",
         "fasta": "proteins.faa",
         "labels": "labels.tsv",
@@ -28,7 +28,7 @@ def main() -> None:
     epochs = {"epochs": args.epochs} if args.epochs else {}
     methods = {"famnet": epochs | {"max_aligned": 50}, "phmm": {"max_aligned": 50}}
     config = {"run": ["cog_swissprot"], "shards": 1, "threads": 1, "methods": methods}
-    workflow(args.work, config | {"datasets": {"cog_swissprot": subset}})
+    workflow(args.work, config | {"datasets": {"cog_swissprot": dataset}})
     summary = pd.read_csv(args.work / "results/summary.tsv", sep="\t")
     show(summary[summary.metric.str.contains("accuracy|assigned")].to_dict("records"), 4)
 

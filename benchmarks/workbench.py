@@ -19,18 +19,22 @@ Rows = Iterator[dict]
 LAUNCHER = """
 import os, sys
 _, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-print("\\n", usage.ru_maxrss)
+print("\\n", usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(bool(status))
 """
 
 
 def command(*words: object, repeats: int = 1) -> dict[str, float]:
-    """The best time, and peak memory."""
+    """The best time; and in the last run, the cores that were busy and the peak memory."""
     launch, runs = [sys.executable, "-IS", "-c", LAUNCHER, *map(str, words)], []
-    taken = seconds(lambda: runs.append(subprocess.run(launch, capture_output=True)), repeats)
+    times = [
+        seconds(lambda: runs.append(subprocess.run(launch, capture_output=True)))
+        for _ in range(repeats)
+    ]
     if runs[-1].returncode:
         raise RuntimeError(runs[-1].stderr.decode()[-3000:])
-    return {"s": taken, "MB": int(runs[-1].stdout.split()[-1]) / 1024}
+    cpu_seconds, kilobytes = map(float, runs[-1].stdout.split()[-2:])
+    return {"s": min(times), "cores": cpu_seconds / times[-1], "MB": kilobytes / 1024}
 
 
 def extrapolated(time_for: Callable[[int], float], count: int, wanted: int) -> float:
@@ -48,9 +52,9 @@ class Workbench:
         self.known = self.genomes[self.genomes.split == "train"]
         self.swissprot = proteins(data, "cog_swissprot").sample(frac=1, random_state=0)
 
-    def trained(self, name: str, table: pd.DataFrame) -> Path:
+    def trained(self, name: str, table: pd.DataFrame, method: str = "famnet") -> Path:
         if not (self.work / name).exists():
-            train_model(dataset(table)).save(self.work / name)
+            train_model(dataset(table), method).save(self.work / name)
         return self.work / name
 
     @cached_property
@@ -63,9 +67,9 @@ class Workbench:
         return write_fasta(self.work / f"{count}.faa", table.iloc[np.arange(count) % len(table)])
 
     def peptides(self, count: int) -> Path:
-        subset = self.swissprot[:count]
+        first = self.swissprot[:count]
         return write_fasta(
-            self.work / "peptides.faa", subset.assign(sequence=subset.sequence.str[5:25])
+            self.work / "peptides.faa", first.assign(sequence=first.sequence.str[5:25])
         )
 
     def fusions(self, count: int) -> Path:

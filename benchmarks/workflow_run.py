@@ -55,12 +55,12 @@ def check_other_sources(work: Path, mirror: str, expected: dict) -> None:
         tasks = pd.read_parquet(work / f"results/datasets/{name}/folds/remote.parquet")
         part = np.where(tasks.positive, "pos-", "neg-") + np.where(tasks.test, "test", "train")
         found = pd.crosstab(tasks.task, part).to_dict("index")
-        subset = (
+        sizes = (
             (found, expected["scop167"])
             if name == "scop167"
             else (set(found), set(expected["scop167"]))
         )
-        print(f"{name}: {len(found)} tasks, as expected:", subset[0] == subset[1])
+        print(f"{name}: {len(found)} tasks, as expected:", sizes[0] == sizes[1])
 
 
 def check_reruns(work: Path, mirror: str) -> None:

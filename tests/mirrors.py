@@ -178,9 +178,9 @@ def scop_members(demo):
     """Two tasks over the same domains, with a repeated id and a homolog that has no sccs."""
 
     def domains(family, sccs):
-        subset = demo[demo.family == family][:6]
+        members = demo[demo.family == family][:6]
         return "".join(
-            f">{r.id}  {sccs} (A:) x\n{r.sequence[:120].lower()}\n\n" for r in subset.itertuples()
+            f">{r.id}  {sccs} (A:) x\n{r.sequence[:120].lower()}\n\n" for r in members.itertuples()
         )
 
     trp, tyr = domains("TrpRS", "c.26.1.1"), domains("TyrRS", "c.26.1.10")

@@ -66,7 +66,8 @@ def test_broken_archives_are_refused(demo, tmp_path):
 
 def test_a_member_that_climbs_out_of_an_archive_writes_nothing(demo, tmp_path):
     scop, gds = (
-        {f"../../{k}": v for k, v in subset(demo).items()} for subset in (scop_members, gds_members)
+        {f"../../{k}": v for k, v in members_of(demo).items()}
+        for members_of in (scop_members, gds_members)
     )
     paths = write_tar(tmp_path / "a/b/s.tar.bz2", scop), write_zip(tmp_path / "a/b/g.zip", gds)
     assert len(read_benchmark(paths[0]).proteins) == 25 and len(read_gds(paths[1]).proteins) == 48

@@ -32,7 +32,7 @@ def test_no_cluster_crosses_and_families_are_as_even_as_clusters_allow(sizes, fo
     fold = splits.cluster_folds(proteins, clusters, folds, seed).fold
     assert (fold.groupby(clusters).nunique() == 1).all() and fold.nunique() == folds
     counts = pd.crosstab(proteins.family, fold)
-    largest = clusters.groupby(proteins.family).agg(lambda subset: subset.value_counts().max())
+    largest = clusters.groupby(proteins.family).agg(lambda numbers: numbers.value_counts().max())
     assert (counts.max(axis=1) - counts.min(axis=1) <= largest).all()
     mixed = pd.Series(rng.permutation(clusters))  # clusters that span families
     assert (
@@ -67,7 +67,7 @@ def test_tasks_follow_the_benchmarks_rule(sizes, seed):
     for task in tasks_in(tasks, list(wanted)):
         tested, trained = set(family[task.test]), set(family[task.train])
         assert int(task.name) in tested and not tested & trained
-        assert sorted(subset % 3 for subset in tested) == [0, 1, 2]
+        assert sorted(family % 3 for family in tested) == [0, 1, 2]
         assert sorted([*task.train, *task.test]) == list(range(len(family)))
         assert (task.positive == (family[task.train] % 3 == int(task.name) % 3)).all()
     alone = leave_family_out(dataset, TaskRule(only=(task.name,)), seed)

@@ -62,9 +62,9 @@ def comparison(right, units, **others):
     tested = pd.DataFrame({"family": "a", "unit": units, "fold": 0, "outsider": False, "length": 9})
     predictions = {
         name: pd.DataFrame(
-            {"predicted": np.where(subset, "a", "b"), "confidence": 1.0, "rank": subset * 1}
+            {"predicted": np.where(mask, "a", "b"), "confidence": 1.0, "rank": mask * 1}
         )
-        for name, subset in {"first": right, **others}.items()
+        for name, mask in {"first": right, **others}.items()
     }
     tables = Comparison(tested, families, predictions, [], 0).tables()
     return tables["summary"].set_index(["method", "level", "metric"]), tables["families"]
@@ -73,14 +73,16 @@ def comparison(right, units, **others):
 def test_intervals_are_binomial_for_proteins_and_wider_for_clusters():
     right = np.repeat(np.arange(100) < 80, 10)
     for units, size in (np.arange(1000), 1000), (np.arange(1000) // 10, 100):
-        subset = comparison(right, units)[0].loc["first", "family", "accuracy"]
+        accuracy = comparison(right, units)[0].loc["first", "family", "accuracy"]
         expected = np.array(stats.binom.interval(0.95, size, 0.8)) / size
-        np.testing.assert_allclose([subset.low, subset.high], expected, atol=1.5 / size + 0.003)
+        np.testing.assert_allclose([accuracy.low, accuracy.high], expected, atol=1.5 / size + 0.003)
 
 
 def test_no_error_is_no_certainty():
-    subset = comparison(np.ones(60, bool), np.arange(60) // 3)[0].loc["first", "family", "accuracy"]
-    assert (subset.low, subset.high) == pytest.approx(
+    accuracy = comparison(np.ones(60, bool), np.arange(60) // 3)[0].loc[
+        "first", "family", "accuracy"
+    ]
+    assert (accuracy.low, accuracy.high) == pytest.approx(
         tuple(stats.binomtest(20, 20).proportion_ci())
     )
 

@@ -27,10 +27,8 @@ def test_hmmbuilds_rule_gives_hmmbuilds_profile(demo, tmp_path):
     rows = align(demo.sequence[demo.family == "TrpRS"][:15].tolist(), "kalign")
     (tmp_path / "a.afa").write_text(fasta(enumerate(rows)))
     subprocess.run(["hmmbuild", "--amino", "a.hmm", "a.afa"], cwd=tmp_path, check=True)
-    (theirs,), (ours, _) = (
-        read_profiles(tmp_path / "a.hmm"),
-        build_profiles("a", rows, [False] * 15, ProfileSettings(profile_rule="hmmbuild")),
-    )
+    (theirs,) = read_profiles(tmp_path / "a.hmm")
+    ours, _ = build_profiles("a", rows, [False] * 15, ProfileSettings(profile_rule="hmmbuild"))
     np.testing.assert_allclose(ours.match_emissions, theirs.match_emissions, atol=1e-4)
 
 

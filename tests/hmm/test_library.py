@@ -23,10 +23,8 @@ def names(path):
 
 
 def test_every_form_gives_the_same_library(hmms, tmp_path):
-    text, each = (
-        hmm_text(hmms),
-        {f"profiles/{k:02}.hmm": hmm_text([hmm]).decode() for k, hmm in enumerate(hmms)},
-    )
+    text = hmm_text(hmms)
+    each = {f"profiles/{k:02}.hmm": hmm_text([hmm]).decode() for k, hmm in enumerate(hmms)}
     (tmp_path / "profiles").mkdir()
     files = {
         "a.hmm": text, "b.h3m": hmm_text(hmms, binary=True), "c.HMM.gz": gzip.compress(text),

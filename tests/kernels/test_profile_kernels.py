@@ -64,10 +64,8 @@ def as_library(*profiles):
 
 def examples(profile, rng):
     """A member with an insertion and a deletion, and an unrelated protein."""
-    consensus, (left, right) = (
-        profile[:, :STOP].argmax(1),
-        np.sort(rng.integers(len(profile) + 1, size=2)),
-    )
+    consensus = profile[:, :STOP].argmax(1)
+    left, right = np.sort(rng.integers(len(profile) + 1, size=2))
     member = np.insert(np.r_[consensus[:left], consensus[right:]], left // 2, [1, 2, 3])
     return [
         codes.astype(np.uint8) for codes in (member, rng.integers(STOP, size=rng.integers(1, 300)))
@@ -141,10 +139,8 @@ def test_seeds_are_where_a_plain_ungapped_score_passes_its_bar(sizes, seed):
     ]
     ends = np.cumsum(list(map(len, proteins)))
     segments = np.c_[np.r_[0, ends[:-1]], ends, 1 + 0 * ends, rng.integers(20, size=len(ends))]
-    bars, spans = (
-        rng.integers(70, 100, len(sizes)),
-        np.c_[range(len(sizes)), offsets[:-1], offsets[1:]],
-    )
+    bars = rng.integers(70, 100, len(sizes))
+    spans = np.c_[range(len(sizes)), offsets[:-1], offsets[1:]]
     bands = ungapped.pack_bands(columns, spans, (bars - 128).astype(np.int8))
     seeds = set(
         ungapped.find_seeds(*bands, np.concatenate(proteins).astype(np.uint8), segments).tolist()

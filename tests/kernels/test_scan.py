@@ -31,12 +31,12 @@ def case(widths, filters, lengths, seed=0):
 def runner_up_gap(table, widths, codes, offsets):
     gaps = torch.ones(len(offsets) - 1, len(widths), table.shape[2])
     for i in range(len(gaps)):
-        subset = codes[offsets[i] : offsets[i + 1]].long()
+        residues = codes[offsets[i] : offsets[i + 1]].long()
         for bank, rows in enumerate(table.split(list(widths))):
-            scores = torch.zeros(len(subset), table.shape[2])
-            for tap in range(min(len(rows), len(subset))):
-                scores[: len(subset) - tap] += rows[tap, subset[tap:]]
-            if len(subset) > 1:
+            scores = torch.zeros(len(residues), table.shape[2])
+            for tap in range(min(len(rows), len(residues))):
+                scores[: len(residues) - tap] += rows[tap, residues[tap:]]
+            if len(residues) > 1:
                 gaps[i, bank] = -scores.topk(2, 0).values.diff(dim=0)[0]
     return gaps
 
@@ -44,16 +44,16 @@ def runner_up_gap(table, widths, codes, offsets):
 def check(kernel, table, widths, codes, offsets, device="cpu", tolerance=0.01):
     exact = table.double().requires_grad_()
     expected = plain_scan(exact, widths, codes, offsets)
-    subset, batch = table.to(device).requires_grad_(), (codes.to(device), offsets.to(device))
-    filters = kernel(subset, widths)
-    got = KernelScan.apply(subset, filters, *batch).cpu()
+    weights, batch = table.to(device).requires_grad_(), (codes.to(device), offsets.to(device))
+    filters = kernel(weights, widths)
+    got = KernelScan.apply(weights, filters, *batch).cpu()
     torch.testing.assert_close(got, expected.float(), atol=tolerance, rtol=0)
     assert torch.equal(filters.scan(*batch, locate=False)[0].cpu(), got)
 
     clear = runner_up_gap(table.detach(), widths, codes, offsets) > 2 * tolerance
     upstream = torch.randn(got.shape, generator=torch.Generator().manual_seed(1)) * clear
     torch.testing.assert_close(
-        torch.autograd.grad(got, subset, upstream)[0].cpu(),
+        torch.autograd.grad(got, weights, upstream)[0].cpu(),
         torch.autograd.grad(expected, exact, upstream.double())[0].float(),
     )
 
@@ -65,11 +65,11 @@ def test_plain_torch_finds_the_best_window_with_zeros_past_the_end(monkeypatch, 
     table, widths, codes, offsets = case((2, 5), 3, [7, 1, 4])
     got = plain_scan(table.to(device), widths, codes.to(device), offsets.to(device)).cpu()
     for i in range(3):
-        subset = codes[offsets[i] : offsets[i + 1]].tolist()
+        residues = codes[offsets[i] : offsets[i + 1]].tolist()
         for bank, rows in enumerate(table.split([2, 5])):
             windows = [
-                sum(row[code] for row, code in zip(rows, subset[start:], strict=False))
-                for start in range(len(subset))
+                sum(row[code] for row, code in zip(rows, residues[start:], strict=False))
+                for start in range(len(residues))
             ]
             torch.testing.assert_close(got[i, bank], torch.stack(windows).amax(0))
 
@@ -99,7 +99,7 @@ def test_cpu_kernel_in_bytes_is_exact_above_the_floor(widths, filters, lengths, 
     table, widths, codes, offsets = case(widths, filters, lengths)
     step = 2**-7
     table = (table * 2).round() * step
-    best = torch.stack([subset.amax(1).clamp_min(0).sum(0) for subset in table.split(list(widths))])
+    best = torch.stack([bank.amax(1).clamp_min(0).sum(0) for bank in table.split(list(widths))])
     floors = best - 255 * step
     floors[:, 1::2] = best[:, 1::2] + 1
     table[0, depth % 24] -= depth * step * (table[0, depth % 24] < table[0].amax(0))

@@ -110,10 +110,8 @@ def test_each_method_ranks_rare_positives_first(method, device, tmp_path):
 @pytest.mark.parametrize("device", DEVICES)
 def test_tasks_that_train_together_learn_what_they_would_alone(device, tmp_path):
     training, tasks = task_input("convres", tmp_path, device)
-    training, kind = (
-        replace(training, settings=replace(training.settings, epochs=1)),
-        METHODS["convres"],
-    )
+    training = replace(training, settings=replace(training.settings, epochs=1))
+    kind = METHODS["convres"]
     together, alone = (list(kind.score_tasks(training, own))[-1][1] for own in (tasks, tasks[1:]))
     assert (
         np.array_equal(together, alone)

@@ -66,7 +66,9 @@ def test_mislabelled_members_stay_out_of_profile_and_network(of, tmp_path):
     assert all(
         called(model, of("ArgRS", 6), mode=mode) == [""] * 6 for mode in ("balanced", "fast")
     )
-    assert {row["id"] for row in model.info["odd_members"] if not row["kept"]} == {"ser20", "ser21"}
+    # The demo's seventh SerRS is a flotillin.
+    odd = {row["id"] for row in model.info["odd_members"] if not row["kept"]}
+    assert odd == {"ser6", "ser20", "ser21"}
 
 
 def test_a_family_of_two_types_gets_two_profiles(of, tmp_path):

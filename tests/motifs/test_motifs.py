@@ -34,8 +34,8 @@ def planted(request, tmp_path_factory):
     def noise():
         return "".join(rng.choice(list(RESIDUES), rng.integers(10, 30)))
 
-    for number, subset in enumerate(PLANTED):
-        members = (noise() + subset + noise() + SHARED + noise() for _ in range(150))
+    for number, planted in enumerate(PLANTED):
+        members = (noise() + planted + noise() + SHARED + noise() for _ in range(150))
         (folder / f"{number}.faa").write_text(fasta(enumerate(members)))
     settings = {"widths": [8], "filters": 32, "hidden": 32, "length": 110, "learning_rate": 0.01}
     famnet.train(
@@ -76,8 +76,8 @@ def test_the_command_runs_meme_if_it_is_installed(planted, tmp_path):
 def test_class_one_synthetases_show_high_or_kmsks(model_folder, demo, tmp_path):
     """Not in every family, since filters need only tell families apart. GluRS has HIGG."""
     shown = {"class I": [], "class II": []}
-    for (group, _), subset in demo.groupby(["group", "family"]):
-        (tmp_path / "a.faa").write_text(fasta(zip(subset.id, subset.sequence, strict=True)))
+    for (group, _), members in demo.groupby(["group", "family"]):
+        (tmp_path / "a.faa").write_text(fasta(zip(members.id, members.sequence, strict=True)))
         table = motifs(model_folder("deepfam"), tmp_path / "a.faa")
         shown[group].append(table.consensus.str.contains("H[ILMV]G[HNG]|K[MLF]SK[SR]").any())
     assert np.mean(shown["class I"]) > 0.5 > 2 * np.mean(shown["class II"])
@@ -91,7 +91,7 @@ def test_biopython_reads_our_minimal_format():
         "alength= 20", "alength= 4"
     )
     assert [
-        str(subset.consensus) for subset in biopython_motifs.parse(StringIO(text), "minimal")
+        str(motif.consensus) for motif in biopython_motifs.parse(StringIO(text), "minimal")
     ] == [
         "ACGTTA",
         "GGC",
@@ -114,7 +114,7 @@ def test_memes_results_are_read_as_text_and_as_xml():
         f"sites='7'><probabilities><alphabet_matrix>{arrays}</alphabet_matrix></probabilities></motif></motifs></MEME>"
     )
     for content in text, xml:
-        assert [(subset.consensus, subset.sites) for subset in parse_meme(content, "x")] == [
+        assert [(motif.consensus, motif.sites) for motif in parse_meme(content, "x")] == [
             ("WHC", 7)
         ]
     with pytest.raises(FamnetError, match="not of proteins"):

@@ -153,8 +153,8 @@ def test_examples_keep_their_labels_whatever_is_done_to_them():
     )
     seen = [
         (label, frozenset(codes[start:stop].tolist()), stop - start)
-        for codes, offsets, subset in examples.epoch(settings, rng)
-        for label, start, stop in zip(subset, offsets[:-1], offsets[1:], strict=True)
+        for codes, offsets, batch_labels in examples.epoch(settings, rng)
+        for label, start, stop in zip(batch_labels, offsets[:-1], offsets[1:], strict=True)
     ]
     real = {(label, *codes) for label, codes, _ in seen if label < 2}
     assert real == {(0, 0), (0, 2), (1, 1), (1, 3)}

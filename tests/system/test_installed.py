@@ -83,11 +83,11 @@ def test_slurm_gets_gpu_jobs_on_the_gpu_partition_and_no_download(famnet, demo, 
         "methods": {"famnet": TINY},
         "annotate": {"model": model, "inputs": ["many.faa"]},
     }
-    (folder / "own.json").write_text(json.dumps(config))
+    (folder / "run.json").write_text(json.dumps(config))
     # This cluster has no accounting database, and a test need not spare its controller.
     options = shlex.split(
         "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 "
-        "--seconds-between-status-checks 2 --retries 0 --configfile own.json"
+        "--seconds-between-status-checks 2 --retries 0 --configfile run.json"
     )
     script = (
         f"timeout -s KILL 900 famnet workflow annotate --profile slurm {' '.join(options)}; "

@@ -45,13 +45,13 @@ def finished(tmp_path_factory, demo):
     snakemake(folder, config, "export")
     (folder / "oracle").mkdir()
     for path in (folder / "results/exports/mine").glob("*/[!.]*"):
-        subset = few[few.id.isin(ids(path / "test.faa"))].assign(score=1)
+        calls = few[few.id.isin(ids(path / "test.faa"))].assign(score=1)
         if path.parent.name == "remote":
             trained = pd.read_csv(path / "train.tsv", sep="\t").query("family == 'positive'")
-            subset = subset[subset.group.isin(few.group[few.id.isin(trained.id)])].assign(
+            calls = calls[calls.group.isin(few.group[few.id.isin(trained.id)])].assign(
                 family="positive"
             )
-        subset[["id", "family", "score"]].to_csv(
+        calls[["id", "family", "score"]].to_csv(
             folder / f"oracle/{path.parent.name}-{path.name}.csv", index=False
         )
     snakemake(folder, config)
@@ -67,7 +67,7 @@ def test_no_cluster_and_no_left_out_family_crosses_a_split(finished):
     trained, tested = sides["cluster"]
     assert not set(clusters[trained]) & set(clusters[tested]) and len(trained + tested) == len(few)
     assert all((name + "_twin" in tested) == (name in tested) for name in few.id[:48])
-    trained, tested = (few.family[few.id.isin(subset)].value_counts() for subset in sides["open"])
+    trained, tested = (few.family[few.id.isin(side)].value_counts() for side in sides["open"])
     assert len(trained) == 2 and tested.drop(trained.index).tolist() == [24, 24]
 
 

@@ -140,8 +140,8 @@ def test_a_full_disk_is_one_line_and_loses_nothing(
 
 
 def test_a_full_disk_leaves_no_table_in_the_workflow(on_a_small_disk, tmp_path):
-    subset = {"source": "files", "fasta": str(FASTA), "labels": str(LABELS)}
-    command = workflow_command(tmp_path, {"run": ["a"], "datasets": {"a": subset}}, "datasets")
+    dataset = {"source": "files", "fasta": str(FASTA), "labels": str(LABELS)}
+    command = workflow_command(tmp_path, {"run": ["a"], "datasets": {"a": dataset}}, "datasets")
     (tmp_path / "results").symlink_to("small")
     done = on_a_small_disk(f'"$0" {" ".join(command[1:])}; echo $?; find small -name "*.parquet"')
     assert done.stdout.split() == ["1"]

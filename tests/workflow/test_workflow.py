@@ -99,18 +99,18 @@ def test_metrics_are_those_of_the_predictions(finished):
     assert len(proteins) == 37
     for method in "deepfam", "phmm", "famnet":
         part = f"cog-500/{method}/random/0"
-        subset = read_metrics(results)["cog-500", method, "0", "family"]
+        metrics = read_metrics(results)["cog-500", method, "0", "family"]
         predictions = pd.read_parquet(results / f"predictions/{part}.parquet")
         pairs = predictions.family, predictions.predicted
         assert predictions.id.tolist() == proteins.id[folds.fold == 0].tolist()
-        assert subset.accuracy == pytest.approx(accuracy_score(*pairs))
-        assert subset.mcc == pytest.approx(matthews_corrcoef(*pairs))
-        assert subset.macro_f1 == pytest.approx(
+        assert metrics.accuracy == pytest.approx(accuracy_score(*pairs))
+        assert metrics.mcc == pytest.approx(matthews_corrcoef(*pairs))
+        assert metrics.macro_f1 == pytest.approx(
             f1_score(*pairs, labels=pairs[0].unique(), average="macro")
         )
         assert ((predictions["rank"] == 1) == (pairs[0] == pairs[1])).all()
-        assert subset.top5 == pytest.approx((predictions["rank"] > 0).mean())
-        assert subset.accuracy > (0.7 if method == "deepfam" else 0.8)  # chance gives a third
+        assert metrics.top5 == pytest.approx((predictions["rank"] > 0).mean())
+        assert metrics.accuracy > (0.7 if method == "deepfam" else 0.8)  # chance gives a third
         trained = json.loads((results / f"models/{part}/model.json").read_text())["data"]
         assert trained["proteins"] == 37 - len(predictions)
 
@@ -142,9 +142,9 @@ def test_each_task_is_a_fold(finished):
         ("phmm", "c.26.1.10"),
     ]
     for (method, task), value in scores.items():
-        subset = pd.read_parquet(results / f"predictions/scop167/{method}/remote/{task}.parquet")
+        scored = pd.read_parquet(results / f"predictions/scop167/{method}/remote/{task}.parquet")
         assert value == pytest.approx(
-            roc_auc_score(subset.positive, np.maximum(subset.score, -1e9))
+            roc_auc_score(scored.positive, np.maximum(scored.score, -1e9))
         )
 
 
@@ -253,12 +253,12 @@ def test_the_default_run_is_planned_with_no_network(tmp_path):
     plan = snakemake(tmp_path, {}, "--dry-run")
     assert 100 < int(re.search(r"total\s+(\d+)", plan)[1]) < 1000
     jobs = re.findall(r"rule (\w+):\n(?:    .*\n)*?    resources: (.*)", plan)
-    assert {rule for rule, subset in jobs if "gpu=1" in subset} == {
+    assert {rule for rule, asked in jobs if "gpu=1" in asked} == {
         "network",
         "grid_point",
         "tasks_on_gpu",
     }
-    assert all("mem_mb" in subset and "runtime" in subset for rule, subset in jobs if rule != "all")
+    assert all("mem_mb" in asked and "runtime" in asked for rule, asked in jobs if rule != "all")
 
 
 def test_a_missing_program_is_named_before_any_job(tmp_path):
@@ -291,12 +291,12 @@ def test_datasets_alone_from_a_folder_of_families(tmp_path, three):
     (tmp_path / "my families").mkdir()
     for name, sequence in three.items():
         (tmp_path / "my families" / f"{name}'s.fa").write_text(fasta({name: sequence}))
-    subset = {"source": "files", "families": "my families"}
-    snakemake(tmp_path, {"run": ["mine"], "datasets": {"mine": subset}}, "datasets")
+    dataset = {"source": "files", "families": "my families"}
+    snakemake(tmp_path, {"run": ["mine"], "datasets": {"mine": dataset}}, "datasets")
     proteins = pd.read_parquet(tmp_path / "results/datasets/mine/proteins.parquet")
     assert proteins.family.tolist() == ["his's", "trp's", "tyr's"]
     assert not (tmp_path / "results/models").exists()
-    config = {"run": ["mine"], "datasets": {"mine": subset | {"min_family_size": 2}}}
+    config = {"run": ["mine"], "datasets": {"mine": dataset | {"min_family_size": 2}}}
     assert "error: no family is left" in snakemake(tmp_path, config, "datasets", succeeds=False)
 
 
@@ -304,14 +304,14 @@ def test_datasets_alone_from_a_folder_of_families(tmp_path, three):
 def test_only_a_large_dataset_of_ones_own_is_sharded(tmp_path, three, copies, shards):
     (tmp_path / "a.faa").write_text(fasta(three) * copies)
     (tmp_path / "a.tsv").touch()
-    subset = {
+    dataset = {
         "source": "files",
         "fasta": "a.faa",
         "labels": "a.tsv",
         "methods": ["phmm"],
         "folds": 2,
     }
-    plan = snakemake(tmp_path, {"run": ["mine"], "datasets": {"mine": subset}}, "--dry-run")
+    plan = snakemake(tmp_path, {"run": ["mine"], "datasets": {"mine": dataset}}, "--dry-run")
     assert plan.count("rule profiles:") == plan.count("rule predict:") == 2 * shards
 
 

@@ -5,10 +5,8 @@ from famnet.support.progress import log
 from famnet.workflow.jobs import running
 
 with running(snakemake) as job:
-    model, rows = (
-        load(job.params.model, "cpu", **job.params.with_model),
-        gathered(job.input.shards, job.input.sizes),
-    )
+    model = load(job.params.model, "cpu", **job.params.with_model)
+    rows = gathered(job.input.shards, job.input.sizes)
     log.info(
         write_annotations(model, model.options(**job.params.options), *rows, Outputs(**job.output))
     )

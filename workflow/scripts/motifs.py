@@ -13,11 +13,9 @@ from famnet.workflow.partition import Partition
 
 with running(snakemake) as job, torch_threads(job.threads):
     partition = Partition(job)
-    params, proteins, filters = (
-        job.params,
-        partition.proteins(),
-        Filters(StoredModel.load(job.input.model)),
-    )
+    params = job.params
+    proteins = partition.proteins()
+    filters = Filters(StoredModel.load(job.input.model))
     meme, out = dict(zip(params.meme, job.input.meme, strict=True)), Path(job.output[0])
     out.mkdir(parents=True)
     for family in params.families:

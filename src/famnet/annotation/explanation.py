@@ -84,10 +84,8 @@ def _table(rows: list[dict[str, Any]]) -> list[str]:
 
 def _influences(model: Model, calls: Calls, k: int, mode: str) -> Iterator[str]:
     """Each kind of evidence is set to its ordinary value, to see what it did to the confidence."""
-    match, features = (
-        calls.matches[k],
-        {name: values[[k]] for name, values in calls.features.items()},
-    )
+    match = calls.matches[k]
+    features = {name: values[[k]] for name, values in calls.features.items()}
 
     def chance(changes: Mapping[str, float]) -> float:
         changed = features | {name: np.array([value]) for name, value in changes.items()}
@@ -172,10 +170,8 @@ def _by_library(annotator: LibraryAnnotator, sequences: Packed, row: dict[str, A
     found = found[found["evidence"] == HMMER]
     if not len(found := found[np.argsort(-found["bits"], kind="stable")]):
         return ["", "HMMER finds no profile that matches, even below its cut-off."]
-    names, cutoffs = (
-        [library.labels[k][0] for k in found["profile"]],
-        annotator.cutoffs[found["profile"], 0],
-    )
+    names = [library.labels[k][0] for k in found["profile"]]
+    cutoffs = annotator.cutoffs[found["profile"], 0]
     table = [
         {"family": name, "bits": f"{m['bits']:.1f}", "cut-off": f"{cutoff:.1f}", **_place(m)}
         for name, m, cutoff in zip(names, found, cutoffs, strict=True)

@@ -94,11 +94,9 @@ class ModelAnnotator(Annotator):
 
     def reasons(self, calls: Calls, mode: str, assigned: np.ndarray) -> pa.Array:
         """Why each match was refused, or is in doubt."""
-        matches, features, log_odds = (
-            calls.matches,
-            calls.features,
-            self.model.log_odds(calls, mode),
-        )
+        matches = calls.matches
+        features = calls.features
+        log_odds = self.model.log_odds(calls, mode)
         causes = [
             matches["family"] < 0,
             features["complexity"] < 0,
@@ -132,10 +130,8 @@ class ModelAnnotator(Annotator):
             calls.features.get("coverage", np.zeros(count))[count:] >= COVERAGE
         )
         # A protein whose best region is refused is called by the best one that is accepted.
-        best, (rows, firsts) = (
-            np.arange(count),
-            np.unique(matches["row"][accepted], return_index=True),
-        )
+        best = np.arange(count)
+        rows, firsts = np.unique(matches["row"][accepted], return_index=True)
         best[rows] = np.flatnonzero(accepted)[firsts]
         domains, called = matches[accepted & (mode in self.method.profile_modes)], matches[best]
         if options.align or (mode == "thorough" and self.method.profile_modes):
@@ -152,10 +148,8 @@ class ModelAnnotator(Annotator):
         self, sequences: Packed, calls: np.ndarray, domains: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Calls with HMMER's score for the whole protein, and domains with its score for each."""
-        components, alone = (
-            self.method.components,
-            np.bincount(domains["row"], minlength=len(sequences)) == 1,
-        )
+        components = self.method.components
+        alone = np.bincount(domains["row"], minlength=len(sequences)) == 1
         if (calls["evidence"] == NETWORK).any():
             found = viterbi_domains(components.library, sequences, calls["family"], calls["row"])
             calls = strongest(found, "row")
@@ -172,11 +166,9 @@ class ModelAnnotator(Annotator):
 
     def _decide_chunk(self, records: pa.Table, options: Options) -> tuple[pa.Table, Verdicts]:
         sequences, count = sequences_of(records), len(records)
-        best, confidence, assigned = (
-            no_matches(count),
-            np.full(count, np.nan),
-            np.zeros(count, bool),
-        )
+        best = no_matches(count)
+        confidence = np.full(count, np.nan)
+        assigned = np.zeros(count, bool)
         if not len(valid := np.flatnonzero(sequences.lengths)):
             return records, Verdicts(
                 best, confidence, assigned, pa.nulls(count, TEXT), no_matches(0)

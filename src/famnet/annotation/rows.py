@@ -102,10 +102,8 @@ def _domain_columns(verdicts: Verdicts, names: pa.Array) -> dict[str, pa.Array]:
 def annotated_table(records: pa.Table, verdicts: Verdicts, families: pa.Table) -> pa.Table:
     """An ANNOTATED table. `families` has the columns family, group and description."""
     best, assigned = verdicts.best, verdicts.assigned
-    names, valid = (
-        families["family"].combine_chunks(),
-        np.asarray(pc.binary_length(records["sequence"])) > 0,
-    )
+    names = families["family"].combine_chunks()
+    valid = np.asarray(pc.binary_length(records["sequence"])) > 0
     described = families.take(pa.array(best["family"].copy(), mask=~assigned))
     note, reasons = records["note"], pc.if_else(valid, verdicts.reasons, None)
     columns = {

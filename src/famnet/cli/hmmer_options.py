@@ -81,10 +81,8 @@ def run_with(args: argparse.Namespace, scan: bool) -> None:
     if 0 != args.textw < NARROWEST:
         raise FamnetError(f"--textw must be at least {NARROWEST}")
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name, None))}
-    style, threads = (
-        Style(scan, args.acc, not args.noali, args.textw),
-        1 if args.cpu == 0 else args.cpu,
-    )
+    style = Style(scan, args.acc, not args.noali, args.textw)
+    threads = 1 if args.cpu == 0 else args.cpu
     logging.getLogger("famnet").setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
     run_hmmer(
         args.hmms, args.sequences, outputs, style, _pipeline_options(args), threads, args.format

@@ -124,10 +124,8 @@ class Comparison:
     def _scores(self, method: str) -> tuple[list[tuple], list[tuple]]:
         """Rows of the metrics by fold, and of the summary over all folds."""
         levels, shares, counts = zip(*self._counts(method), strict=True)
-        joined, edges = (
-            sparse.hstack(counts, "csr"),
-            np.cumsum([block.shape[1] for block in counts]),
-        )
+        joined = sparse.hstack(counts, "csr")
+        edges = np.cumsum([block.shape[1] for block in counts])
 
         def scores(totals: np.ndarray) -> pd.DataFrame:
             columns = {}

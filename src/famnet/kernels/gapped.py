@@ -43,10 +43,8 @@ def _rows(typing, table, columns, residues, state, best) -> Any:  # type: ignore
         codes, top = [v.load(residues, r) for r in range(ROWS)], v.variable(LOWEST_BYTE)
         diagonal, deleted = ([v.variable(LOWEST_BYTE) for _ in range(ROWS)] for _ in range(2))
         with cgutils.for_range(b, columns) as loop:
-            column, cell = (
-                b.gep(table, [b.mul(loop.index, INT64(STRIDE))]),
-                v.row(state, loop.index, 2),
-            )
+            column = b.gep(table, [b.mul(loop.index, INT64(STRIDE))])
+            cell = v.row(state, loop.index, 2)
             scores, matches = v.table(column), []
             open_insert, more_insert, open_delete, more_delete = (
                 v.repeated(column, SLOTS + 4 * k, 4) for k in range(4)
@@ -103,12 +101,10 @@ def windows_of(
             continue
         start = max(min(starts[segment] + (SEGMENT - height) // 2, end - height), begin)
         stop = min(start + height, end)
-        windows[count, 0], windows[count, 1], windows[count, 2], windows[count, 3] = (
-            profile,
-            segment,
-            start,
-            stop,
-        )
+        windows[count, 0] = profile
+        windows[count, 1] = segment
+        windows[count, 2] = start
+        windows[count, 3] = stop
         count, last_profile, last_end = count + 1, profile, end
         covered = end if stop == end else stop - 2 * SEGMENT
     return windows[:count]
@@ -136,10 +132,8 @@ def score_windows(
         while (
             count < lanes and first + count < len(windows) and windows[first + count, 0] == number
         ):
-            window, lane = (
-                codes[windows[first + count, 2] : windows[first + count, 3]],
-                residues[count:],
-            )
+            window = codes[windows[first + count, 2] : windows[first + count, 3]]
+            lane = residues[count:]
             for k in range(np.uint64(len(window))):
                 lane[k * np.uint64(lanes)] = window[k]
             count, height = count + 1, max(height, len(window))

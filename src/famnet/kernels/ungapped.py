@@ -104,10 +104,8 @@ def informative_spans(
 
     A profile whose period is 0 is left out.
     """
-    spans, count = (
-        np.empty(((offsets[last] - offsets[first]) // width + last - first, 3), np.int64),
-        0,
-    )
+    spans = np.empty(((offsets[last] - offsets[first]) // width + last - first, 3), np.int64)
+    count = 0
     for profile in range(first, last):
         begin, size = offsets[profile], offsets[profile + 1] - offsets[profile]
         if periods[profile] == 0:
@@ -154,11 +152,9 @@ def pack_bands(columns: np.ndarray, spans: np.ndarray, bars: np.ndarray) -> tupl
     size = (SYMBOLS * stripes + HALVES) * lanes
     bands = aligned_array(count * size, np.int8).reshape(count, size)
     bands[:, : -HALVES * lanes], bands[:, -HALVES * lanes :] = LOWEST_BYTE, 127
-    owners, rounded, filled = (
-        np.zeros((count, HALVES, lanes), np.int64),
-        np.empty(SLOTS, np.int8),
-        0,
-    )
+    owners = np.zeros((count, HALVES, lanes), np.int64)
+    rounded = np.empty(SLOTS, np.int8)
+    filled = 0
     for profile, start, stop in spans:
         for first in range(start, stop, width):
             band, half = filled // (HALVES * lanes), filled % HALVES

@@ -119,19 +119,15 @@ def find_domains(
     (columns, offsets), (profiles, starts, stops) = library, pairs
     longest, most_cells, most = 1, 0, 0
     for pair in range(len(profiles)):
-        size, length = (
-            offsets[profiles[pair] + 1] - offsets[profiles[pair]],
-            stops[pair] - starts[pair],
-        )
+        size = offsets[profiles[pair] + 1] - offsets[profiles[pair]]
+        length = stops[pair] - starts[pair]
         lanes, stripes = shape_of(size, scores)
         longest, most = max(longest, size), most + length
         most_cells = max(
             most_cells, (min(length, max(SLAB, 2 * size)) + 1) * (STATES * stripes + 1) * lanes
         )
-    packed, memory = (
-        aligned_array(packed_size(longest, scores), np.int16),
-        aligned_array(most_cells, np.int16),
-    )
+    packed = aligned_array(packed_size(longest, scores), np.int16)
+    memory = aligned_array(most_cells, np.int16)
     rows, places = np.empty((max(SLAB, 2 * longest) + 1, 2), np.int64), np.empty(longest, np.uint64)
     pieces = np.empty((len(rows), FIELDS), np.int64)
     domains, count = np.empty((min(most, len(profiles) + most // 4), FIELDS), np.int64), 0
@@ -143,10 +139,8 @@ def find_domains(
             pack(profile, scores, packed)
             for k in range(len(profile)):
                 places[k] = k % stripes * STATES * lanes + k // stripes
-        entry, width = (
-            round((entry_bits(len(profile)) + moving) * UNIT),
-            (STATES * stripes + 1) * lanes,
-        )
+        entry = round((entry_bits(len(profile)) + moving) * UNIT)
+        width = (STATES * stripes + 1) * lanes
         start, first = starts[pair], count
         while start < stops[pair]:
             slab = codes[start : min(start + max(SLAB, 2 * len(profile)), stops[pair])]

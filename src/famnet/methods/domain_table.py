@@ -73,10 +73,8 @@ def _with_nearest(
     ]
     close = close[np.bincount(leaders[close], minlength=len(leaders))[leaders[close]] > 1]
     _, firsts, regions = np.unique(leaders[close], return_index=True, return_inverse=True)
-    low, high = (
-        np.minimum.reduceat(domains["start"][close], firsts),
-        np.maximum.reduceat(domains["stop"][close], firsts),
-    )
+    low = np.minimum.reduceat(domains["start"][close], firsts)
+    high = np.maximum.reduceat(domains["stop"][close], firsts)
     queries = sequences.cut(
         domains["row"][close[firsts]], low, np.minimum(high, low + LONGEST_ALIGNED)
     )
@@ -170,10 +168,8 @@ def domain_features(
         components.profiles[name].to_numpy()[domains["profile"]]
         for name in ("columns", "length", "bits", "proteins")
     )
-    covered, size = (
-        np.maximum(np.nan_to_num(domains["coverage"]) * columns, 1),
-        np.clip(length, 1, columns),
-    )
+    covered = np.maximum(np.nan_to_num(domains["coverage"]) * columns, 1)
+    size = np.clip(length, 1, columns)
     # A fragment lacks the residues for the columns that it misses. A mere relative has them.
     after = sequences.lengths[domains["row"]] - domains["stop"]
     unmatched = np.minimum(domains["hmm_start"], domains["start"]) + np.minimum(

@@ -163,10 +163,8 @@ class _Sample:
             else diverse_sample(everyone, settings.max_aligned)
         )
         self.sequences, self.groups = everyone.take(self.numbers), [np.arange(len(self.numbers))]
-        self.starts, self.stops = (
-            0 * self.numbers,
-            np.minimum(self.sequences.lengths, LONGEST_ALIGNED),
-        )
+        self.starts = 0 * self.numbers
+        self.stops = np.minimum(self.sequences.lengths, LONGEST_ALIGNED)
         if settings.profile_rule == "shared":
             links = _links(self.sequences)
             self.groups = _linked_groups(len(self.numbers), links)

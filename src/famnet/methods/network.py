@@ -126,10 +126,8 @@ class NetworkMethod(Method):
         sequences = sequences.without_repeats()  # a masked tail must not hide a match
         output = self.classifier.predict(sequences, excluded)
         best = no_matches(len(sequences))
-        best["row"], best["family"], best["evidence"] = (
-            np.arange(len(best)),
-            output.log_p.argmax(1),
-            NETWORK,
-        )
+        best["row"] = np.arange(len(best))
+        best["family"] = output.log_p.argmax(1)
+        best["evidence"] = NETWORK
         features = network_features(best, output, sequences, self.components.families)
         return Calls(best, features, lambda: ranked(best["family"][:, None], output.log_p))

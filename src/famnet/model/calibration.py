@@ -74,10 +74,8 @@ class Calibration:
     @classmethod
     def fit(cls, groups: list[CaseGroup], calls: Calls) -> "Calibration":
         """`calls` are a method's on all of `kinds`, one after another."""
-        sizes, truth = (
-            [len(group.truth) for group in groups],
-            np.concatenate([group.truth for group in groups]),
-        )
+        sizes = [len(group.truth) for group in groups]
+        truth = np.concatenate([group.truth for group in groups])
         right = (calls.matches["family"] == truth) & (truth >= 0)
         forbidden = np.repeat([group.forbidden for group in groups], sizes)
         proteins = np.count_nonzero(~forbidden)

@@ -51,11 +51,9 @@ def from_format_1(
     info: dict[str, Any], families: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """Update `info`, and return the tables of families and of profiles."""
-    method, settings, confidence = (
-        method_named(info["method"]),
-        info["settings"],
-        info["confidence"],
-    )
+    method = method_named(info["method"])
+    settings = info["settings"]
+    confidence = info["confidence"]
     info |= {"odd_members": [], "shared": []}
     confidence |= {"bars": {}, "background_members": []}
     profiles = None

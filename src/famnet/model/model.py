@@ -79,11 +79,9 @@ class Model:
             calls = call_all(
                 self.method, background, mode, threads, task=f"Background, {mode}", further=True
             )
-            rows, families, log_odds = (
-                calls.matches["row"],
-                calls.matches["family"],
-                self.log_odds(calls, mode),
-            )
+            rows = calls.matches["row"]
+            families = calls.matches["family"]
+            log_odds = self.log_odds(calls, mode)
             if mode in self.method.profile_modes:
                 plain = (calls.features["share_of_possible"] >= np.log(PLAIN_SHARE)) & (
                     calls.matches["bits"] >= PLAIN_BITS

@@ -182,10 +182,8 @@ class Stages:
             for name, curve in (self.arrays or {}).items()
             if name in LOSS_CURVES
         }
-        families, device = (
-            data.families.assign(ceiling=ceilings),
-            self.device if self.method.predicts_on_gpu else "cpu",
-        )
+        families = data.families.assign(ceiling=ceilings)
+        device = self.device if self.method.predicts_on_gpu else "cpu"
         self._calibrate(self._stored(info, families, trial=True), others, device)
         stored = self._stored(info, families, trial=False)
         if background is not None and others is not None:

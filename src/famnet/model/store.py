@@ -161,10 +161,8 @@ class StoredModel:
             if info["format"] == 1:
                 families, profiles = from_format_1(info, families)
             if profiles is not None:
-                data, starts = (
-                    memoryview(contents[PROFILES]),
-                    offsets_of(profiles.hmm_bytes.to_numpy()),
-                )
+                data = memoryview(contents[PROFILES])
+                starts = offsets_of(profiles.hmm_bytes.to_numpy())
                 hmms = [data[start:stop] for start, stop in pairwise(starts.tolist())]
         arrays, members = (_arrays(path, contents, name) for name in (WEIGHTS, MEMBERS))
         return cls(info, families, arrays, profiles, hmms, members, path)

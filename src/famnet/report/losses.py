@@ -35,10 +35,8 @@ def _loss(
         labelled = set()
         for (method, _, curve), points in table.groupby(["method", "model", "curve"], sort=False):
             label = results.title(method) + ("" if curve == "loss" else ", held out")
-            points, look = (
-                points.iloc[:: 1 + len(points) // MOST_POINTS],
-                "-" if curve == "loss" else "--",
-            )
+            points = points.iloc[:: 1 + len(points) // MOST_POINTS]
+            look = "-" if curve == "loss" else "--"
             style = results.style(method)
             style["label"] = None if label in labelled else label
             axes.plot(

@@ -99,16 +99,12 @@ def alignment_lines(
     alignment: Any, names: tuple[str, str], style: Style, offset: int = 0
 ) -> Iterator[str]:
     """An alignment in blocks. `offset` is added to the numbers of the residues."""
-    model, target, size = (
-        alignment.hmm_sequence,
-        alignment.target_sequence,
-        len(alignment.hmm_sequence),
-    )
-    column, residue, name_width = (
-        alignment.hmm_from,
-        alignment.target_from + offset,
-        max(map(len, names)),
-    )
+    model = alignment.hmm_sequence
+    target = alignment.target_sequence
+    size = len(alignment.hmm_sequence)
+    column = alignment.hmm_from
+    residue = alignment.target_from + offset
+    name_width = max(map(len, names))
     digits = len(str(max(alignment.hmm_to, alignment.target_to + offset)))
     step = max(style.width - name_width - 2 * digits - 5, 40) if style.width else size
     margin = " " * (name_width + digits + 4)

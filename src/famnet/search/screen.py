@@ -70,10 +70,8 @@ class Targets:
         self.sequences, lengths = sequences, np.maximum(sequences.lengths, 1)
         self.rows, numbers = sequences.repeated(-(-sequences.lengths // SEGMENT))
         self.bounds = np.c_[sequences.offsets[self.rows], sequences.offsets[self.rows + 1]]
-        self.starts, self.flanks = (
-            self.bounds[:, 0] + SEGMENT * numbers,
-            flank_bits.py_func(lengths),
-        )
+        self.starts = self.bounds[:, 0] + SEGMENT * numbers
+        self.flanks = flank_bits.py_func(lengths)
         # HMMER's filter rounds the cost of entering and leaving, and so must we.
         move = BYTE_UNIT * np.log2(3 / (lengths + 3))
         costs = (

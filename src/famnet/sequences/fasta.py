@@ -117,10 +117,8 @@ class _Entries:
 
     def records(self, cleaner: Cleaner) -> pa.Table:
         """Plain entries are taken as the kernel read them. The others are cleaned one by one."""
-        lengths, heads = (
-            np.diff(self.bounds[:, 2]),
-            pc.binary_slice(self.letters.view(pa.large_binary()), 0, SHORTEST_GENE),
-        )
+        lengths = np.diff(self.bounds[:, 2])
+        heads = pc.binary_slice(self.letters.view(pa.large_binary()), 0, SHORTEST_GENE)
         odd = (
             self.odd
             | (lengths > MAX_LENGTH)

@@ -65,10 +65,8 @@ def _gene(feature: Any, record: Any, contig: str, number: int) -> tuple[Record, 
         return None
     else:
         try:
-            skipped, code = (
-                int(notes.get("codon_start", [1])[0]) - 1,
-                int(notes.get("transl_table", [11])[0]),
-            )
+            skipped = int(notes.get("codon_start", [1])[0]) - 1
+            code = int(notes.get("transl_table", [11])[0])
             protein = translated(
                 name, bases_of(str(feature.extract(record.seq)))[skipped:], code, not skipped
             )

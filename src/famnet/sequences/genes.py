@@ -18,7 +18,9 @@ GENE_MODES = "genome", "metagenome", "cds"
 SMALLEST_GENOME = 100_000  # bases; Prodigal advises against training on fewer
 LARGEST_TRAINING = 32_000_000  # bases, as in Prodigal
 # Code 4 reads TGA as W. Under code 11 such a genome's genes fall apart, and cover little of it.
+# Code 4 is tried if genes are sparse, or if more neighbours share a frame than by chance.
 DENSE = 0.8
+SAME_FRAME = 0.3
 DENSER = 0.05
 BASES_AT_ONCE = 50_000
 Contig = tuple[str, str]  # a name, and bases in upper case
@@ -90,6 +92,11 @@ def _under_code(contigs: list[Contig], code: int, threads: int) -> tuple[float, 
     return 3 * (pc.sum(genes["length"]).as_py() or 0) / max(known, 1), finder, genes
 
 
+def _seem_broken(density: float, genes: pa.Table) -> bool:
+    frames = genes["gene_start"].to_numpy() % 3 + 3 * pc.equal(genes["strand"], "+").to_numpy()
+    return density < DENSE or (frames[1:] == frames[:-1]).sum() > SAME_FRAME * len(frames)
+
+
 def proteins_of(
     contigs: Iterator[Contig], mode: str, name: str, threads: int
 ) -> Iterator[pa.Table]:
@@ -105,7 +112,10 @@ def proteins_of(
         size += len(contig[1])
     if size >= SMALLEST_GENOME:
         density, finder, genes = _under_code(first, 11, threads)
-        if density < DENSE and (other := _under_code(first, 4, threads))[0] > density + DENSER:
+        if (
+            _seem_broken(density, genes)
+            and (other := _under_code(first, 4, threads))[0] > density + DENSER
+        ):
             log.info(f"{name}: genetic code 4, whose genes cover {other[0]:.0%}, not {density:.0%}")
             _, finder, genes = other
         first = []
