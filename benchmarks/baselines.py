@@ -31,7 +31,7 @@ def counter() -> CountVectorizer:
 def tuned_regression(known: pd.DataFrame, test: pd.DataFrame) -> dict:
     """On the same counts, with C chosen on an eighth of the training proteins."""
     words = counter()
-    texts = [dataset.sequence.str.replace("[BZJUO]", "X", regex=True) for own in (known, test)]
+    texts = [dataset.sequence.str.replace("[BZJUO]", "X", regex=True) for dataset in (known, test)]
     counts, held_out = words.fit_transform(texts[0]), random_folds(known, 8, 0).fold.to_numpy() == 0
     model, scores = LogisticRegression(max_iter=300, warm_start=True), {}
     for strength in STRENGTHS:
@@ -84,8 +84,8 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
         for n in ("proteins", "folds/random")
     )
     scores = [tuned_regression(table[folds.fold != k], table[folds.fold == k]) for k in range(5)]
-    accuracy = np.average([dataset["accuracy"] for own in scores], weights=np.bincount(folds.fold))
-    print(f"{len(table):,} receptors; scikit-learn chose C = {[dataset['C'] for own in scores]}")
+    accuracy = np.average([dataset["accuracy"] for dataset in scores], weights=np.bincount(folds.fold))
+    print(f"{len(table):,} receptors; scikit-learn chose C = {[dataset['C'] for dataset in scores]}")
     show([*rows, {"method": "scikit-learn", "subsubfamily": accuracy}])
 
 
@@ -126,7 +126,7 @@ def speed(data: Path, work: Path, vectors: Path) -> None:
 
 
 def main() -> None:
-    parts = {dataset.__name__: own for own in (receptors, genomes, speed)}
+    parts = {part.__name__: part for part in (receptors, genomes, speed)}
     arguments = parser(__doc__)
     arguments.add_argument("--work", type=Path, required=True, help="keeps the results")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")
