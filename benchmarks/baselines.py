@@ -84,8 +84,8 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
         for n in ("proteins", "folds/random")
     )
     scores = [tuned_regression(table[folds.fold != k], table[folds.fold == k]) for k in range(5)]
-    accuracy = np.average([dataset["accuracy"] for dataset in scores], weights=np.bincount(folds.fold))
-    print(f"{len(table):,} receptors; scikit-learn chose C = {[dataset['C'] for dataset in scores]}")
+    accuracy = np.average([score["accuracy"] for score in scores], weights=np.bincount(folds.fold))
+    print(f"{len(table):,} receptors; scikit-learn chose C = {[score['C'] for score in scores]}")
     show([*rows, {"method": "scikit-learn", "subsubfamily": accuracy}])
 
 
