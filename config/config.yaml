@@ -148,7 +148,7 @@ methods:
   esm:                     # needs the extra `esm`
     model: facebook/esm2_t12_35M_UR50D  # a name on Hugging Face, or a folder
     shrinkage: 0.3
-    task_l2: 1.0           # in place of l2, in a remote-homology task
+    layers: [4, 6, 8]      # those that are read, in twelfths of the encoder's depth
     epochs: null
     batch_size: 100
     learning_rate: 0.001

@@ -207,7 +207,7 @@ def test_the_summary_page_compares_samples(outputs):
     document.body.append("saved " + saved.documentElement.nodeName);
     """
     text = after(page, script)
-    assert "1 of 1 families Family Group Description Samples Total <b> TrpRS class I" in text
+    assert "1 of 1 families Family Group Description Samples Total <b> HisRS class II" in text
     assert "1 of 2 samples" in text and "100.0%" not in text and "saved svg" in text
 
 

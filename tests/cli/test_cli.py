@@ -32,7 +32,7 @@ def test_train_info_and_predict(small_files, tmp_path):
     assert done.returncode == 0 and "36 proteins in 3 families" in done.stdout
     assert all(topic in done.stdout for topic in ("accuracy", "Weak families", "Confused"))
     info = cli("info", tmp_path / "m").stdout
-    assert all(fact in info for fact in ("epochs=3", "filters=16", "model format 1", "SHA-256"))
+    assert all(fact in info for fact in ("epochs=3", "filters=16", "model format 2", "SHA-256"))
     again = cli(*command)
     assert again.returncode == 1 and "--force" in again.stderr and "Traceback" not in again.stderr
     assert "use --fasta" in cli(*command, "--set", "fasta=x").stderr

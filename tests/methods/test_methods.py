@@ -88,8 +88,8 @@ def task_input(method, tmp_path, device="cpu"):
     """One training protein in twenty is positive."""
     texts, labels = relatives(240, 20, 1)
     kind, sequences = METHODS[method], Packed.of(texts)
-    embeddings = kind.embed(sequences, ESM, device) if "embed" in kind.stages else None
     settings = kind.Settings(**quick(method, tmp_path))
+    embeddings = kind.embed(sequences, settings, device) if "embed" in kind.stages else None
     training = TrainingInput(
         sequences, labels, settings, 0, device, embeddings=embeddings, groups=labels
     )
@@ -201,14 +201,15 @@ def test_inception_equals_its_banks_side_by_side_and_the_rest_is_resnet_18():
 
 @needs_esm
 @pytest.mark.parametrize(
-    ("name", "layers"), [(ESM, (4, 2)), ("facebook/esm2_t12_35M_UR50D", (8, 5))]
+    ("name", "layers"), [(ESM, (2, 3, 4)), ("facebook/esm2_t12_35M_UR50D", (4, 6, 8))]
 )
 def test_embeddings_equal_those_of_transformers(three, name, layers):
     from transformers import AutoTokenizer, EsmModel
 
     texts = [three["trp"][:70], "MBXZ", three["his"][:75]]
     tokens, model = AutoTokenizer.from_pretrained(name), EsmModel.from_pretrained(name)
-    for text, ours in zip(texts, METHODS["esm"].embed(Packed.of(texts), name, "cpu"), strict=True):
+    vectors = METHODS["esm"].embed(Packed.of(texts), METHODS["esm"].Settings(model=name), "cpu")
+    for text, ours in zip(texts, vectors, strict=True):
         with torch.no_grad():
             states = model(
                 **tokens(text, return_tensors="pt"), output_hidden_states=True

@@ -51,7 +51,7 @@ def test_its_background_still_keeps_relatives_out(queries):
     assert (table.status == "assigned").tolist() == (related.family == "ValRS").tolist()
 
 
-@each("deepfam", "literal", "phmm", "kmer_lr", "protvec_lr", "convres", "blstm", "best_hit")
+@each("deepfam", "literal", "phmm", "kmer_lr", "protvec_lr", "convres", "blstm", "best_hit", "esm")
 def test_so_does_each_other_method(others, method):
     expected = pd.read_csv(others / f"{method}.tsv", sep="\t")
     got = famnet.load(others / method).predict(others / "queries.faa", min_confidence=0)

@@ -9,7 +9,12 @@ from browser import after, visit
 from conftest import biopython_records, fasta, needs_diamond, snakemake
 
 pytestmark = needs_diamond
-NAMES = {"TrpRS": "a/b c", "TyrRS": '</script><img src=x> "$x^$"', "HisRS": "=it's", "SerRS": ".."}
+NAMES = {
+    "TrpRS": "a/b c",
+    "TyrRS": '</script><img src=x> "$x^$"',
+    "HisRS": "=it's",
+    "SerRS": "../a",
+}
 SPLITS = "cluster", "open"
 
 
@@ -93,7 +98,7 @@ def test_the_page_has_the_analyses_and_names_stay_text(finished):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_table_of_families_is_searched_and_sorted(finished):
     script = """
-    const box = [...document.querySelectorAll(".searchable")].at(-1), seen = [];
+    const box = document.querySelector(".searchable"), seen = [];
     const names = () => [...box.querySelectorAll("td:first-child")];
     const look = () => seen.push(names().map((cell) => cell.textContent[0]).join(""));
     for (const _ of [1, 2]) { box.querySelector("th").click(); look(); }

@@ -92,6 +92,7 @@ rule embed:
     params:
         method=METHOD["method"],
         model=lambda w: CONFIG.settings(w.method)["model"],
+        layers=lambda w: CONFIG.settings(w.method)["layers"],
         code=code("embed"),
     script:
         "../scripts/embed.py"

@@ -10,5 +10,5 @@ from famnet.workflow.partition import Partition
 with running(snakemake) as job, torch_threads(job.threads):
     partition = Partition(job)
     sequences, method = Packed.of(partition.proteins().sequence), method_named(job.params.method)
-    device = training_device(job, method.Settings(model=job.params.model))
-    np.save(job.output[0], method.embed(sequences, job.params.model, device))
+    settings = method.Settings(model=job.params.model, layers=tuple(job.params.layers))
+    np.save(job.output[0], method.embed(sequences, settings, training_device(job, settings)))

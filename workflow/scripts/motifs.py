@@ -2,9 +2,9 @@ from pathlib import Path
 
 from famnet.datasets.prosite import read_prosite, without_known
 from famnet.model.store import StoredModel
+from famnet.motifs.filters import MotifFilters
 from famnet.motifs.findings import find_motifs, probed
 from famnet.report.motif_page import write_motifs
-from famnet.search.screen import Filters
 from famnet.support.devices import torch_threads
 from famnet.support.files import file_name
 from famnet.support.progress import log
@@ -15,7 +15,7 @@ with running(snakemake) as job, torch_threads(job.threads):
     partition = Partition(job)
     params = job.params
     proteins = partition.proteins()
-    filters = Filters(StoredModel.load(job.input.model))
+    filters = MotifFilters(StoredModel.load(job.input.model))
     meme, out = dict(zip(params.meme, job.input.meme, strict=True)), Path(job.output[0])
     out.mkdir(parents=True)
     for family in params.families:

@@ -134,8 +134,8 @@ class Method(ABC):
         return "cpu"
 
     @staticmethod
-    def embed(sequences: Packed, model: str, device: str) -> np.ndarray:
-        """The `embed` stage: a vector for each protein, from the setting `model` alone."""
+    def embed(sequences: Packed, settings: Any, device: str) -> np.ndarray:
+        """The `embed` stage: a vector for each protein, from the settings `model` and `layers`."""
         raise NotImplementedError("this method has no embed stage")
 
     @classmethod

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from famnet.datasets.tasks import Task
 from famnet.methods.base import Arrays, Cost, Scored, TrainingInput
-from famnet.methods.linear_head import HeadSettings, fit_head, head, open_head
-from famnet.methods.network import NetworkMethod, binary
+from famnet.methods.linear_head import HeadSettings, fit_head, open_head
+from famnet.methods.network import NetworkMethod
 from famnet.sequences.alphabet import RESIDUES
 from famnet.sequences.packed import Packed
 from famnet.support.errors import FamnetError
@@ -19,8 +19,11 @@ from famnet.support.settings import setting
 if TYPE_CHECKING:
     from famnet.networks.classifier import Classifier
 
+Twelfth = Literal[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
 PROBE = Packed.of([RESIDUES * 3])  # its embedding tells one set of weights from another
 SAME = 0.1  # rounding moves an embedding by far less than this share of its length
+RIVAL_WEIGHT = 0.5  # of the nearest other superfamilies, in a task's score
+RIVAL_SHARPNESS = 20  # of the soft maximum over them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +31,8 @@ class EsmSettings(HeadSettings):
     model: str = "facebook/esm2_t12_35M_UR50D"
     shrinkage: float = setting(0.3, ge=0, le=1)
     l2: float = setting(0.001, ge=0)
-    task_l2: float = setting(1.0, ge=0)
+    # In twelfths of the depth. Middle layers tell superfamilies apart better than the last.
+    layers: tuple[Twelfth, ...] = setting((4, 6, 8), min_length=1)
 
 
 class Esm(NetworkMethod):
@@ -43,7 +47,7 @@ class Esm(NetworkMethod):
         return (
             f"A linear head on {settings.model}, which is frozen. Its "
             "pre-training on UniRef saw these sequences or their close relatives, without labels. "
-            "In a task, the embeddings are whitened within the training proteins' superfamilies."
+            "A task is scored by cosines to the centres of the training proteins' superfamilies."
         )
 
     @classmethod
@@ -54,10 +58,10 @@ class Esm(NetworkMethod):
             )
 
     @staticmethod
-    def embed(sequences: Packed, model: str, device: str) -> np.ndarray:
+    def embed(sequences: Packed, settings: EsmSettings, device: str) -> np.ndarray:
         from famnet.networks.esm import Encoder
 
-        encoder = Encoder(model, device)
+        encoder = Encoder(settings.model, settings.layers, device)
         vectors = np.empty((len(sequences), encoder.size), np.float16)
         order = np.argsort(sequences.lengths, kind="stable")  # so that batches are full
         with progress("Embedding", total=len(order), unit=" proteins") as bar:
@@ -68,15 +72,13 @@ class Esm(NetworkMethod):
 
     @classmethod
     def fit(cls, training: TrainingInput) -> Arrays:
-        from famnet.networks.esm import Encoder
-
         assert training.embeddings is not None
-        probe = Encoder(training.settings.model, training.device)(PROBE)
+        probe = cls.embed(PROBE, training.settings, training.device).astype(np.float32)
         return fit_head(training, training.embeddings, training.labels) | {"probe": probe}
 
     @classmethod
     def fit_trial(cls, training: TrainingInput) -> Arrays:
-        vectors = cls.embed(training.sequences, training.settings.model, training.device)
+        vectors = cls.embed(training.sequences, training.settings, training.device)
         # The head starts from zero, so its loss alone would not show a wrong embedding.
         lengths = np.linalg.norm(vectors.astype(float), axis=1)
         return {"loss": np.r_[fit_head(training, vectors, training.labels)["loss"], lengths]}
@@ -88,7 +90,7 @@ class Esm(NetworkMethod):
         from famnet.networks.esm import Encoder
 
         cls.require(settings)
-        encoder = Encoder(settings.model, device)
+        encoder = Encoder(settings.model, settings.layers, device)
         now, then = encoder(PROBE), arrays["probe"]
         if now.shape != then.shape or np.linalg.norm(now - then) > SAME * np.linalg.norm(then):
             raise FamnetError(f"{settings.model} is not the ESM-2 that this model was trained on")
@@ -101,16 +103,24 @@ class Esm(NetworkMethod):
 
     @classmethod
     def score_tasks(cls, training: TrainingInput, tasks: list[Task]) -> Scored:
+        """The cosine to the positives' centre, less a part of that to other superfamilies'."""
         import torch
+        from torch.nn.functional import normalize
+
+        from famnet.networks.linear import whitening
 
         assert training.embeddings is not None and training.groups is not None
         for task in tasks:
             # What varies within the training superfamilies is what a new family will vary in.
-            groups = np.where(task.positive, -1, training.groups[task.train])
-            arrays = fit_head(
-                binary(training, task, l2=training.settings.task_l2),
-                training.embeddings[task.train],
-                groups,
+            groups = np.where(task.positive, -2, training.groups[task.train])
+            known, tested = training.embeddings[task.train], training.embeddings[task.test]
+            centre, basis = whitening(known, groups, training.settings.shrinkage)
+            known, tested = (
+                normalize((torch.from_numpy(vectors) - centre) @ basis)
+                for vectors in (known, tested)
             )
-            logits = head(arrays, "cpu")(torch.from_numpy(training.embeddings[task.test]))
-            yield task, (logits[:, 1] - logits[:, 0]).numpy()
+            numbers = torch.from_numpy(np.unique(groups, return_inverse=True)[1])
+            sums = torch.zeros(int(numbers.max()) + 1, len(centre)).index_add_(0, numbers, known)
+            cosines = tested @ normalize(sums).T  # the positives come first
+            rivals = (RIVAL_SHARPNESS * cosines[:, 1:]).logsumexp(1) / RIVAL_SHARPNESS
+            yield task, (cosines[:, 0] - RIVAL_WEIGHT * rivals).numpy()

@@ -26,27 +26,21 @@ def fit_head(training: TrainingInput, vectors: np.ndarray, classes: np.ndarray) 
     """What varies within `classes` is given less weight."""
     import torch
 
-    from famnet.networks.linear import EmbeddingLinear
+    from famnet.networks.linear import EmbeddingLinear, whitening
     from famnet.networks.trainer import Trainer
 
     network = EmbeddingLinear(vectors.shape[1], training.families)
-    network.whiten(vectors, classes, training.settings.shrinkage)
+    network.centre, network.basis = whitening(vectors, classes, training.settings.shrinkage)
     trainer = Trainer(network, training.settings, torch.device(training.device))
     examples = Embeddings(vectors, training.labels, training.families)
     return trainer.fit(examples, training.seed, training.checkpoint)
 
 
-def head(arrays: Arrays, device: str) -> Any:
-    """The trained regression."""
-    from famnet.networks.linear import EmbeddingLinear
-    from famnet.networks.restoring import restored
-
-    return restored(lambda: EmbeddingLinear(*arrays["network.weight"].shape), arrays, device)
-
-
 def open_head(arrays: Arrays, vectors_of: Callable[..., Any], device: str) -> "Classifier":
     """`vectors_of(codes, offsets)` takes and gives tensors on the device."""
     from famnet.networks.classifier import Classifier
+    from famnet.networks.linear import EmbeddingLinear
+    from famnet.networks.restoring import restored
 
-    network = head(arrays, device)
+    network = restored(lambda: EmbeddingLinear(*arrays["network.weight"].shape), arrays, device)
     return Classifier(lambda *batch: (None, network(vectors_of(*batch))), len(network.bias), device)

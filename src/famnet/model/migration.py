@@ -66,6 +66,9 @@ def from_format_1(
         settings["shortlist"] = min(settings["shortlist"], 4)  # the screen now finds the others
     if info["method"] == "phmm":
         settings |= {"rank_by": "bits", "screen": True}
+    if info["method"] == "esm":
+        del settings["task_l2"]
+        settings["layers"] = [8, 5]
     for mode in method.profile_modes:
         curves = confidence["modes"].pop(mode)
         if confidence["background"]:

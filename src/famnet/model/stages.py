@@ -79,7 +79,7 @@ class Stages:
         if "embed" not in self.method.stages:
             return None
         with torch_threads(self.threads):
-            return self.method.embed(self.data.sequences, self.settings.model, self.device)
+            return self.method.embed(self.data.sequences, self.settings, self.device)
 
     @cached_property
     def arrays(self) -> Arrays | None:

@@ -16,7 +16,7 @@ _loading = Lock()  # transformers changes torch's default type while it loads
 
 
 class Encoder:
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, twelfths: tuple[int, ...], device: str) -> None:
         import transformers
 
         self.device = torch.device(device)
@@ -34,19 +34,18 @@ class Encoder:
                 f"cannot load the ESM-2 model {name!r}, which must be a name on Hugging Face or a "
                 f"folder: {str(error).splitlines()[0]}"
             ) from None
-        # Middle layers tell superfamilies apart better than the last, and cost a third less.
         depth = len(self.model.encoder.layer)
-        self.lower, upper = max(1, round(depth * 5 / 12)), max(1, depth * 2 // 3)
-        self.model.encoder.layer = self.model.encoder.layer[:upper]
+        self.layers = [max(1, round(depth * twelfth / 12)) for twelfth in twelfths]
+        self.model.encoder.layer = self.model.encoder.layer[: max(self.layers)]
         self.model.encoder.emb_layer_norm_after = torch.nn.Identity()
         self.model.to(device).eval()
         self.tokens = np.array([tokens.get(letter, tokens["X"]) for letter in LETTERS])
         self.first, self.last, self.padding = (tokens[t] for t in ("<cls>", "<eos>", "<pad>"))
-        self.size = self.model.config.hidden_size * 2
+        self.size = self.model.config.hidden_size * len(self.layers)
 
     @torch.no_grad()
     def _means(self, pieces: Packed, width: int) -> np.ndarray:
-        """Over the residues: of the layers at two thirds and at five twelfths of the depth."""
+        """Each chosen layer's mean over the residues, side by side."""
         real = np.arange(-1, width - 1) < pieces.lengths[:, None]
         real[:, 0] = False
         tokens = np.full(real.shape, self.padding)
@@ -57,8 +56,8 @@ class Encoder:
             for array in (tokens, (real / pieces.lengths.clip(1)[:, None]).astype(np.float32))
         )
         states = self.model(given, given != self.padding, output_hidden_states=True).hidden_states
-        layers = states[-1], states[self.lower]
-        return torch.cat([shares[:, None] @ h.float() for h in layers], 2)[:, 0].cpu().numpy()
+        means = [shares[:, None] @ states[layer].float() for layer in self.layers]
+        return torch.cat(means, 2)[:, 0].cpu().numpy()
 
     def __call__(self, sequences: Packed) -> np.ndarray:
         """A longer protein than ESM-2 knows is read in equal pieces."""

@@ -46,6 +46,23 @@ class KmerLinear(nn.Module):
         return word_sums(self.weight, *found, self.mode) + self.bias
 
 
+def whitening(vectors: np.ndarray, classes: np.ndarray, shrinkage: float) -> tuple[Tensor, Tensor]:
+    """A centre and a basis that make the spread within `classes` equal in all directions.
+
+    As `shrinkage` nears 1, they only make the spread of each feature equal.
+    """
+    rows = slice(None, None, 1 + len(vectors) // SAMPLE)
+    sample = torch.from_numpy(vectors[rows]).float()
+    centre, spread = sample.mean(0), sample.std(0, correction=0).clamp_min(1e-6)
+    scaled = (sample - centre) / spread
+    numbers = torch.from_numpy(np.unique(classes[rows], return_inverse=True)[1])
+    sums = torch.zeros(int(numbers.max()) + 1, len(spread)).index_add_(0, numbers, scaled)
+    residuals = scaled - (sums / numbers.bincount()[:, None])[numbers]
+    variances, axes = torch.linalg.eigh((residuals.T @ residuals).double())
+    variances = (1 - shrinkage) * variances / variances.mean().clamp_min(1e-9) + shrinkage
+    return centre, (axes * variances.clamp_min(1e-6).rsqrt() / spread[:, None]).float().contiguous()
+
+
 class EmbeddingLinear(nn.Module):
     """Vectors are centred and rescaled first: the same model, but one that Adam can fit."""
 
@@ -66,22 +83,6 @@ class EmbeddingLinear(nn.Module):
     @property
     def capacity(self) -> int | None:
         return 1 if self.weight.is_cuda else None
-
-    def whiten(self, vectors: np.ndarray, classes: np.ndarray, shrinkage: float) -> None:
-        """Make the spread within `classes` equal in all directions; or, as `shrinkage` nears 1,
-        only that of each feature."""
-        rows = slice(None, None, 1 + len(vectors) // SAMPLE)
-        sample = torch.from_numpy(vectors[rows]).float()
-        self.centre, spread = sample.mean(0), sample.std(0, correction=0).clamp_min(1e-6)
-        scaled = (sample - self.centre) / spread
-        numbers = torch.from_numpy(np.unique(classes[rows], return_inverse=True)[1])
-        sums = torch.zeros(int(numbers.max()) + 1, len(spread)).index_add_(0, numbers, scaled)
-        residuals = scaled - (sums / numbers.bincount()[:, None])[numbers]
-        variances, axes = torch.linalg.eigh((residuals.T @ residuals).double())
-        variances = (1 - shrinkage) * variances / variances.mean().clamp_min(1e-9) + shrinkage
-        self.basis = (
-            (axes * variances.clamp_min(1e-6).rsqrt() / spread[:, None]).float().contiguous()
-        )
 
     def forward(self, vectors: Tensor) -> Tensor:
         return torch.linalg.multi_dot([vectors - self.centre, self.basis, self.weight]) + self.bias

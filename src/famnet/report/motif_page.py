@@ -135,7 +135,7 @@ def write_motifs(name: str, findings: Findings, sites: pd.DataFrame, folder: Pat
     """Write the tables, the figures and the page."""
     findings.facts["name"] = name
     blocks = list(motif_blocks("motifs", findings))
-    page = render("report.html", title="famnet motifs", finding="", sections={"": blocks})
+    page = render("report.html", title="famnet motifs", findings=[], sections={"": blocks})
     texts = {FINDINGS: findings.to_json(), MINIMAL: minimal_format(findings.motifs), PAGE: page}
     for file, text in texts.items():
         with staged(folder / file) as path:
