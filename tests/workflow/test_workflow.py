@@ -138,6 +138,7 @@ def test_each_task_is_a_fold(finished):
     scores = read_metrics(results)["scop167"].xs(("task", "roc"), level=("level", "metric"))
     assert list(scores.index) == [
         ("blstm", "c.26.1.1"),
+        ("famnet", "c.26.1.1"),
         ("phmm", "c.26.1.1"),
         ("phmm", "c.26.1.10"),
     ]
