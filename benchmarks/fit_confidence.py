@@ -27,6 +27,7 @@ from famnet.support.threads import usable_threads
 
 NEAR = "Limnohabitans sp. bin 1"
 SUBSETS = {5: 60, 20: 20, 100: 6, 500: 3, 1300: 2, 3000: 1}  # families, and how many such models
+DISTANT_WEIGHT = 2  # most new genomes are further from the training taxa than E. coli is here
 RELATED_BITS = 20
 HIDDEN = 12
 RIDGE = 1e-5
@@ -54,7 +55,7 @@ def variants(
         0.4,
     )
     if not near:
-        yield mutated(whole, rng.uniform(0.05, 0.45, len(whole)), rng), truth, 0.6
+        yield mutated(whole, rng.uniform(0.05, 0.45, len(whole)), rng), truth, DISTANT_WEIGHT
         yield decoys(whole.take(some), rng), np.full(len(some), ""), 8
 
 

@@ -23,10 +23,9 @@ import famnet
 from famnet.annotation.rows import COLUMNS
 from famnet.support.errors import FamnetError
 
-CODONS = {
-    residue: codon
-    for codon, residue in sorted(standard_dna_table.forward_table.items(), reverse=True)
-}
+CODONS = {}
+for codon, residue in standard_dna_table.forward_table.items():
+    CODONS.setdefault(residue, []).extend([codon] * (3 if codon[2] in "AT" else 1))
 PLACE = ["contig", "gene_start", "gene_end", "strand"]
 
 
@@ -34,7 +33,8 @@ def genome_of(proteins, tryptophan="TGG"):
     """Each protein's gene behind a ribosome's site, on alternating strands."""
     rng, bases, features = np.random.default_rng(0), "", []
     for k, protein in enumerate(proteins):
-        gene = "ATG" + "".join(map((CODONS | {"W": tryptophan}).get, protein[1:])) + "TAA"
+        codons = map((CODONS | {"W": [tryptophan]}).get, protein[1:])
+        gene = "ATG" + "".join(options[rng.integers(len(options))] for options in codons) + "TAA"
         unit = "TAATTAATTAAGGAGG" + "".join(rng.choice(list("AC"), 7)) + gene + "TTAATTAATTAA"
         start = len(bases) + (12 if k % 2 else 23)
         notes = {"locus_tag": [f"g{k}"]} | ({"translation": [f"M{protein[1:]}"]} if k % 3 else {})
@@ -130,7 +130,7 @@ def outputs(model_folder, genome, three, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("g;1.fna").write_text(genome[:30_000].format("fasta").replace(">c1", ">c=1,é"))
     Path("<b>.faa").write_text(
-        fasta([("a;b", three["his"][:300] + three["trp"]), ("a;b", "MKV"), ("", "")])
+        fasta([("a;b", three["his"] + three["trp"]), ("a;b", "MKV"), ("", "")])
     )
     Path("names.tsv").write_text("family\tdescription\nHisRS\t50% a=b; c,d & <i>\n")
     return partial(
