@@ -196,7 +196,11 @@ def test_the_summary_page_compares_samples(outputs):
     outputs("-o", "a.tsv", "--summary", "page.html")
     page = Path("page.html").resolve()
     text = visit(page)
-    assert "<b> 33.3%, 1 of 3" in text and "50% a=b; c,d & <i>" in text and "100.0%" in text
+    assert (
+        "<b> 1 assigned 1 unknown 1 invalid 33.3%, 1 of 3" in text
+        and "50% a=b; c,d & <i>" in text
+        and "100.0%" in text
+    )
     script = """
     byId("count").click();
     for (const [id, text] of [["family-search", "his"], ["sample-search", "<"]]) {

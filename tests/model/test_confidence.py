@@ -130,7 +130,8 @@ def test_a_weak_match_is_unknown_and_says_why(of, tmp_path):
         .predict(of("TrpRS", 40))
         .dropna(subset="bits")
     )
-    assert len(table) > 5 and table.confidence.max() < 0.3 and set(table.candidate) == {"tyr"}
+    assert len(table) > 5 and set(table.status) == {"unknown"} and set(table.candidate) == {"tyr"}
+    assert table.confidence.median() < 0.1
     assert table.evalue.notna().all() and table.note.notna().all()
 
 
