@@ -1,6 +1,7 @@
 """The DeepFam paper's methods on GPCRs, and its linear baselines beside scikit-learn's."""
 
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from famnet.model.training import train_model
 from famnet.model.training_set import TrainingSet
 from famnet.sequences.packed import Packed
 
+COMPARED = ["deepfam", "phmm", "kmer_lr", "protvec_lr", "famnet", "best_hit"]
 FAMILIES = 1074
 STRENGTHS = 0.01, 0.1, 1, 10, 100  # scikit-learn's C
 
@@ -43,7 +45,7 @@ def tuned_regression(known: pd.DataFrame, test: pd.DataFrame) -> dict:
     return {"C": model.C, "accuracy": 100 * model.score(words.transform(texts[1]), test.family)}
 
 
-def receptors(data: Path, work: Path, vectors: Path) -> None:
+def receptors(data: Path, work: Path, vectors: Path, methods: list[str]) -> None:
     """A repeated sequence is kept once, with its first label."""
     table = proteins(data, "gds_subset").drop_duplicates("sequence")
     work.mkdir(parents=True, exist_ok=True)
@@ -51,7 +53,6 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
         write_fasta(work / "gds.faa", table)
         labels = {"id": table.id, "family": table.subsubfamily, "group": table.subfamily}
         pd.DataFrame(labels).to_csv(work / "gds.tsv", sep="\t", index=False)
-    methods = ["deepfam", "phmm", "kmer_lr", "protvec_lr", "famnet"]
     dataset = {
         "source": "files",
         "fasta": "gds.faa",
@@ -79,6 +80,9 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
                 "subsubfamily": 100 * (called.family == called.predicted).mean(),
             }
         )
+    show(rows)
+    if "kmer_lr" not in methods:
+        return
     table, folds = (
         pd.read_parquet(work / f"results/datasets/subset/{n}.parquet")
         for n in ("proteins", "folds/random")
@@ -86,7 +90,7 @@ def receptors(data: Path, work: Path, vectors: Path) -> None:
     scores = [tuned_regression(table[folds.fold != k], table[folds.fold == k]) for k in range(5)]
     accuracy = np.average([score["accuracy"] for score in scores], weights=np.bincount(folds.fold))
     print(f"{len(table):,} receptors; scikit-learn chose C = {[score['C'] for score in scores]}")
-    show([*rows, {"method": "scikit-learn", "subsubfamily": accuracy}])
+    show([{"method": "scikit-learn", "subsubfamily": accuracy}])
 
 
 def genomes(data: Path, work: Path, vectors: Path) -> None:
@@ -126,12 +130,17 @@ def speed(data: Path, work: Path, vectors: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (receptors, genomes, speed)}
     arguments = parser(__doc__)
+    arguments.add_argument("--methods", nargs="+", default=COMPARED, help="on the receptors")
     arguments.add_argument("--work", type=Path, required=True, help="keeps the results")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")
-    arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    arguments.add_argument("--parts", nargs="+", default=["receptors", "genomes", "speed"])
     args = arguments.parse_args()
+    parts = {
+        "receptors": partial(receptors, methods=args.methods),
+        "genomes": genomes,
+        "speed": speed,
+    }
     for name in args.parts:
         with threadpool_limits(1):
             parts[name](args.data, args.work, args.vectors.resolve())

@@ -73,7 +73,8 @@ def compare(
         "hmmsearch": hmmsearch(threads * (threads > 1), theirs),
         "pyhmmer": (*script, theirs, work / "domains", *["gathering"] * bool(options)),
     }
-    narrow = command("env", *(f"{k}={v}" for k, v in AVX2.items()), *words, repeats=2)
+    command(*FAMNET, "info", library)  # prepares it
+    narrow = command("env", *(f"{k}={v}" for k, v in AVX2.items()), *words)
     row = command(*words, repeats=2)
     timed = {peer: command(*commands[peer]) for peer in peers}
     fastest = min(timed.values(), key=lambda run: run["s"])

@@ -9,9 +9,8 @@ from pathlib import Path
 import pandas as pd
 import peers
 from common import seconds
+from genomes import held_out
 from workbench import THREADS, Rows, Workbench, command, extrapolated
-
-import famnet
 
 COUNT = 100_000
 # hmmsearch hands out proteins in blocks of 1,000, so fewer would leave its second thread idle.
@@ -33,7 +32,9 @@ def _diamond(bench: Workbench, queries: pd.DataFrame, *flags: str) -> dict[str, 
 def _beside_peers(
     bench: Workbench, queries: pd.DataFrame, model: Path, others: dict[str, Callable[[], dict]]
 ) -> Rows:
-    ours = {mode: bench.predict(bench.fasta(COUNT, queries), mode, model, 2) for mode in MODES}
+    ours = {mode: bench.predict(bench.fasta(COUNT, queries), mode, model, 2) for mode in MODES[:2]}
+    few = bench.predict(bench.fasta(HMMER_COUNT, queries), "thorough", model)
+    ours["thorough"] = few | {"s": few["s"] * COUNT / HMMER_COUNT}  # extrapolated, like hmmsearch
     yield from ({"program": f"famnet {mode}", **timed} for mode, timed in ours.items())
     hmmer = _hmmsearch(bench, model, queries)
     theirs = {"hmmsearch (extrapolated)": hmmer | {"s": hmmer["s"] * COUNT / HMMER_COUNT}}
@@ -71,19 +72,14 @@ def deepnog(bench: Workbench) -> Rows:
 
 
 def many_families(bench: Workbench) -> Rows:
-    """All 3,173 families of cog_genomes, with the accuracy on its test proteins."""
-    tested = bench.genomes.split == "test"
-    model, test = bench.trained("all", bench.genomes[~tested]), bench.genomes[tested]
-    for row in _beside_peers(bench, bench.swissprot, model, {}):
-        if (mode := row["program"].removeprefix("famnet ")) in MODES:
-            called = famnet.load(model, "cpu").predict(test.sequence, mode=mode, min_confidence=0)
-            row["accuracy"] = 100 * (called.family == test.family.to_numpy()).mean()
-        yield row
+    """The 2,597 families of the model that new_genomes.py trains."""
+    model = bench.trained("all-famnet", held_out(bench.data)[0])
+    yield from _beside_peers(bench, bench.swissprot, model, {})
 
 
 def profiles_alone(bench: Workbench) -> Rows:
     """`phmm` with 3,173 families, and how often its best family is that of HMMER's best hit."""
-    model = bench.trained("all-phmm", bench.genomes.query("split != 'test'"), "phmm")
+    model = bench.trained("3173-phmm", bench.genomes.query("split != 'test'"), "phmm")
     hmmer, fasta = _hmmsearch(bench, model, bench.swissprot), bench.fasta(HMMER_COUNT)
     hits = pd.read_csv(
         bench.out, sep=r"\s+", comment="#", header=None, usecols=[0, 2, 5], dtype={0: str}
