@@ -50,6 +50,11 @@ def agreement(search: str, ours: Path, theirs: Path, libraries: Path) -> dict:
     return {"rows": len(expected), "lost": len(lost), "best lost": best, "others": others}
 
 
+def one_protein(work: Path) -> Path:
+    (work / "one.faa").write_text(">a\nMKVLAAGIWEGHHPQRSTTADELKRVFDAYGEVLSVKIMKDETGKSRGFGFVSFE\n")
+    return work / "one.faa"
+
+
 def compare(
     search: str, fasta: Path, threads: int, libraries: Path, work: Path, peers: list[str]
 ) -> dict:
@@ -73,9 +78,10 @@ def compare(
         "hmmsearch": hmmsearch(threads * (threads > 1), theirs),
         "pyhmmer": (*script, theirs, work / "domains", *["gathering"] * bool(options)),
     }
-    command(*FAMNET, "info", library)  # prepares it
-    narrow = command("env", *(f"{k}={v}" for k, v in AVX2.items()), *words)
-    row = command(*words, repeats=2)
+    with_avx2 = "env", *(f"{k}={v}" for k, v in AVX2.items())
+    for prefix in with_avx2, ():  # to compile the kernels, and prepare the library
+        command(*prefix, *(one_protein(work) if word is fasta else word for word in words))
+    narrow, row = command(*with_avx2, *words), command(*words)
     timed = {peer: command(*commands[peer]) for peer in peers}
     fastest = min(timed.values(), key=lambda run: run["s"])
     return (
@@ -87,9 +93,8 @@ def compare(
 
 
 def starting(libraries: Path, work: Path) -> Iterator[dict]:
-    (work / "one.faa").write_text(">a\nMKVLAAGIWEGHHPQRSTTADELKRVFDAYGEVLSVKIMKDETGKSRGFGFVSFE\n")
     library = libraries / "pfam-size.h3m"
-    words = *FAMNET, "predict", library, work / "one.faa", "-o", os.devnull
+    words = *FAMNET, "predict", library, one_protein(work), "-o", os.devnull
     command(*words)
     os.utime(library)  # so that it is prepared again
     yield {"work": "preparing pfam-size", **command(*words)}
@@ -105,6 +110,7 @@ def main() -> None:
     add("--proteins", nargs="+", default=["metagenome", "ecoli", "yeast"], help="NAME or NAME+NAME")
     add("--threads", nargs="+", type=int, default=[1, 2])
     add("--peers", nargs="+", default=["hmmsearch", "pyhmmer"])
+    add("--starting", action="store_true", help="also time preparing, and one protein")
     args, rows = arguments.parse_args(), []
     args.work.mkdir(parents=True, exist_ok=True)
     if not (pfam := args.work / "Pfam-A.hmm").exists():
@@ -115,7 +121,8 @@ def main() -> None:
         rows.append(compare(search, fasta, threads, args.libraries, args.work, args.peers))
         print(rows[-1], file=sys.stderr, flush=True)  # a later failure loses nothing
     show(rows)
-    show(list(starting(args.libraries, args.work)))
+    if args.starting:
+        show(list(starting(args.libraries, args.work)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from conftest import famnet_here, fasta, hmm_text, snakemake
 from mirrors import serving, write_tar
 
 import famnet
+from famnet.hmm.library_rules import read_thresholds
 from famnet.search.digital import digital
 from famnet.support.errors import FamnetError
 
@@ -130,6 +131,14 @@ def test_kofamscans_rule_and_format(files, hmms, targets):
     Path("ko_list").write_text(ko_list(hmms[:-1]))
     with pytest.raises(FamnetError, match="lacks 1 of the profiles, such as IleRS_2"):
         famnet.load("a.hmm", thresholds="ko_list")
+
+
+def test_a_retyped_ko_list_keeps_its_score_types(tmp_path):
+    (path := tmp_path / "ko.csv").write_text("Knum;Threshold;Score Type\nK1;30,5;Domain\n")
+    assert read_thresholds(path) == {"K1": (30.5, True, "")}
+    path.write_text("knum,threshold,score_type\nK1,30,dom\n")
+    with pytest.raises(FamnetError, match="line 2: the score type"):
+        read_thresholds(path)
 
 
 def test_of_a_clan_the_best_stays_unless_the_other_may_nest(files, three):

@@ -13,7 +13,7 @@ KEYS = "family", "id", "accession", "knum", "ko", "cog"
 SYNONYMS = {
     "description": ("description", "definition", "name", "function", "product"),
     "group": ("group", "category", "func", "clan"),
-    "group_description": ("group_description", "group description"),
+    "group_description": ("group_description",),
 }
 # NCBI's functional categories, which its table of COGs gives only as letters.
 COG_CATEGORIES = {

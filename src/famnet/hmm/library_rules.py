@@ -40,8 +40,9 @@ def read_thresholds(path: StrPath) -> dict[str, Threshold]:
             bits = math.nan
         if math.isnan(bits) or "threshold" not in row:
             raise FamnetError(f"{path}, line {line}: the threshold is neither a number nor -")
-        by_domain = row.get("score_type", "").lower() == "domain"
-        thresholds[row["knum"]] = Threshold(bits, by_domain, row.get("definition", ""))
+        if (kind := row.get("score_type", "").lower()) not in ("full", "domain", "-", ""):
+            raise FamnetError(f"{path}, line {line}: the score type is neither full nor domain")
+        thresholds[row["knum"]] = Threshold(bits, kind == "domain", row.get("definition", ""))
     return thresholds
 
 

@@ -26,8 +26,8 @@ def split_rows(lines: list[str], separator: str, quoting: Any = csv.QUOTE_MINIMA
 
 
 def header_names(cells: list[str]) -> list[str]:
-    """Column names in lower case, without a leading #."""
-    return [re.sub(r"^#\s*", "", cell).lower() for cell in cells]
+    """Column names in lower case, with _ between words, and without a leading #."""
+    return [re.sub(r"[\s-]+", "_", re.sub(r"^#\s*", "", cell)).lower() for cell in cells]
 
 
 def read_with_header(path: StrPath, *choices: Sequence[str]) -> tuple[list[str] | None, Rows]:
