@@ -15,7 +15,7 @@ from famnet.search.screen import Pairs, Screen, Targets
 from famnet.sequences.packed import Packed, offsets_of
 
 TILE = 1000  # a longer stretch is screened in tiles, so that a hit says where to align
-NOISE_BITS = 5.0  # lower scores say nothing, and leave the choice to the prior
+NOISE_BITS = 5.0  # added to a score before its logarithm is taken
 WEAKEST_REGION = 12.0  # bits; a protein's further regions must reach this
 CLOSE_SHARE = 0.2  # a rival within this share of the best score, plus CLOSE_BITS, is close
 CLOSE_BITS = 5.0
@@ -94,8 +94,7 @@ def regions_of(
     """Rank a protein's domains by their bits plus `prior`, and group those that overlap."""
 
     def grouped(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rank = np.maximum(scores, NOISE_BITS) + prior
-        order = np.lexsort((domains["family"], -scores, -rank, domains["row"]))
+        order = np.lexsort((domains["family"], -(scores + prior), domains["row"]))
         return order, leaders_of(
             *(domains[key][order] for key in ("row", "start", "stop")), OVERLAP
         )

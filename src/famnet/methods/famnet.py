@@ -16,7 +16,7 @@ from famnet.methods.network import NetworkMethod, binary
 from famnet.methods.phmm import ProfileHmms, task_profiles
 from famnet.search.domains import strongest, viterbi_domains
 from famnet.search.engine import screen_for
-from famnet.search.screen import Screen
+from famnet.search.screen import SAMPLED, Screen
 from famnet.sequences.packed import Packed
 from famnet.support.settings import setting
 
@@ -26,7 +26,11 @@ PLAUSIBLE = 10.0  # nats: a family further behind the network's first choice is 
 CONVINCING = 0.4  # of the family's typical score; below it the protein is screened
 CONVINCING_BITS = 50.0
 ROOM = 50  # residues beside a convincing domain, in which the screen looks for more
-SCREEN_BITS = 50.0  # the scores that the screen of `balanced` aims to keep
+SCREEN_BITS = 100.0  # sets the bars of the screen of `balanced`; most weaker hits pass them too
+# A fully trained network misses little. So where the screen would take most of the time, it reads
+# only the best third of each profile.
+SPARSE_PERIOD = 3 * SAMPLED
+SPARSE_FROM_COLUMNS = 100_000
 TASK_BITS = 0.5  # what one nat of the network's log odds is worth in a remote-homology task
 
 
@@ -84,9 +88,12 @@ class Famnet(NetworkMethod):
 
     @cached_property
     def _screens(self) -> dict[str, Screen]:
-        library = self.components.library
+        library, settings = self.components.library, self.settings
+        wanted = settings.examples_per_family * len(self.components.families)
+        fully_trained = settings.epochs is None and wanted <= settings.max_examples
+        sparse = fully_trained and library.offsets[-1] >= SPARSE_FROM_COLUMNS
         return {
-            "balanced": screen_for(library, SCREEN_BITS, 1),
+            "balanced": screen_for(library, SCREEN_BITS, 1, SPARSE_PERIOD if sparse else SAMPLED),
             "thorough": screen_for(library, 0, 1),
         }
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from famnet.hmm.library import Library
-from famnet.search.screen import Filters, Pairs, Screen, Targets
+from famnet.search.screen import SAMPLED, Filters, Pairs, Screen, Targets
 from famnet.sequences.packed import Packed
 from famnet.support.threads import ordered_map
 
@@ -18,10 +18,13 @@ Chunk = TypeVar("Chunk")
 Found = TypeVar("Found")
 
 
-def screen_for(library: Library, cutoffs: Any, threads: int, **filters: float) -> Screen:
+def screen_for(
+    library: Library, cutoffs: Any, threads: int, min_period: int = SAMPLED, **filters: float
+) -> Screen:
     """A screen with enough blocks to keep the threads busy."""
     wanted = None if os.environ.get(SWITCH) == "0" else Filters(**filters)
-    return Screen(library, cutoffs, wanted, TASKS_PER_THREAD * threads if threads > 1 else 1)
+    blocks = TASKS_PER_THREAD * threads if threads > 1 else 1
+    return Screen(library, cutoffs, wanted, blocks, min_period)
 
 
 def chunk_residues(screen: Screen, threads: int) -> int:

@@ -108,10 +108,16 @@ class Screen:
 
     `cutoffs` are in bits; a profile whose cut-off is infinite is left out. With no `filters`,
     nothing is ruled out. There are at least `min_blocks` blocks, if the library is large enough.
+    A `min_period` above SAMPLED reads only a part of each profile, whatever its cut-off.
     """
 
     def __init__(
-        self, library: Library, cutoffs: Any, filters: Filters | None, min_blocks: int = 1
+        self,
+        library: Library,
+        cutoffs: Any,
+        filters: Filters | None,
+        min_blocks: int = 1,
+        min_period: int = SAMPLED,
     ) -> None:
         self.library, index = library, library.index
         cutoffs = np.broadcast_to(np.asarray(cutoffs, float), len(library))
@@ -137,7 +143,7 @@ class Screen:
         )
         self._heights = np.minimum(library.lengths + WINDOW_SLACK, TALLEST_WINDOW)
         self._periods = (
-            np.clip(cutoffs / BITS_PER_PERIOD_COLUMN, SAMPLED, LONGEST_PERIOD).astype(np.int64)
+            np.clip(cutoffs / BITS_PER_PERIOD_COLUMN, min_period, LONGEST_PERIOD).astype(np.int64)
             * self._screened
         )
 
