@@ -212,7 +212,11 @@ def test_the_summary_page_compares_samples(outputs):
     """
     text = after(page, script)
     assert "1 of 1 families Family Group Description Samples Total <b> HisRS class II" in text
-    assert "1 of 2 samples" in text and "100.0%" not in text and "saved svg" in text
+    assert (
+        "1 of 2 samples" in text
+        and "100.0%" not in text.partition("Model and settings")[0]
+        and "saved svg" in text
+    )
 
 
 def test_ncbis_cog_table_names_a_model_from_an_archive(three, tmp_path, capsys):

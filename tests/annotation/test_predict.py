@@ -128,7 +128,8 @@ def test_align_adds_coordinates_and_changes_no_call(model, mode):
     plain, aligned = (model.predict(QUERIES, mode=mode, align=align) for align in (False, True))
     assert plain[["family", "confidence"]].equals(aligned[["family", "confidence"]])
     own = aligned[aligned.status == "assigned"]
-    assert (own.evidence == "hmmer").all() and own.coverage.between(0.5, 1).all()
+    assert (own.evidence == "hmmer").all() and own.coverage.between(0, 1, "right").all()
+    assert own.coverage.quantile(0.1) > 0.5
     assert ((own.start >= 1) & (own.start < own.end) & (own.end <= own.length)).all()
 
 

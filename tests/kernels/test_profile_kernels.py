@@ -13,6 +13,7 @@ from famnet.kernels import gapped, ungapped, viterbi
 from famnet.kernels.columns import DD, DM, II, IM, MD, MI, MM, STOP, UNIT
 from famnet.kernels.forward import forward_scores
 from famnet.kernels.striped import ODDS, SCORES
+from famnet.search.screen import FORWARD_SLACK
 
 SIZES = st.sampled_from([1, 2, 31, 32, 33, 100, 330, 700])
 
@@ -103,12 +104,16 @@ def test_forward_is_close_to_the_plain_sum(columns, seed):
         length, pair = len(codes), (np.zeros(1, int), np.zeros(1, int))
         loop, move = np.log2(length / (length + 3)), np.log2(3 / (length + 3))
         null = length * np.log2(length / (length + 1)) - np.log2(length + 1)
-        expected = (
-            plain_scores(profile, codes, entry(profile, length), -1, loop, True) - 1 + move - null
+        one_hit, any_hits = (
+            plain_scores(profile, codes, entry(profile, length), again, loop, True)
+            - 1
+            + move
+            - null
+            for again in (-1e9, -1.0)
         )
         (got,) = forward_scores(as_library(profile), (codes, np.array([0, length])), pair, ODDS)
-        # A further hit starts one row late. Only the tiniest profiles notice.
-        assert got == pytest.approx(expected, abs=0.3 if columns > 2 else 1.5)
+        # A further hit starts one row late, which loses a little where two hits touch.
+        assert max(one_hit - 0.3, any_hits - FORWARD_SLACK) <= got <= any_hits + 0.3
 
 
 @given(SIZES, st.integers(0, 999))

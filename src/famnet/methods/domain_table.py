@@ -22,6 +22,9 @@ CLOSE_BITS = 5.0
 WEAKEST_CLOSE = 20.0  # bits; weaker calls end as unknown whichever way they go
 MOST_CLOSE = 4  # families in one region
 NEAREST_WEIGHT = 0.45  # of the nearest member's score, beside the profile's
+# Confidence was fitted on hardly any small models of tiny families, and is too low there. So a
+# family of one sequence is judged as in a model of at least this many families.
+LONE_CONTEXT = 500
 DISTANT = 0.4  # of the members' usual score; below it, the nearest member is asked too
 
 
@@ -140,7 +143,7 @@ def score_features(
         "gain": 0.0,
         "members": np.log(np.minimum(members, 50)),
         "conservation": np.log(np.clip(usual / size, 0.3, 3)),
-        "families": np.log(np.clip(families, 5, 3000)),
+        "families": np.log(np.clip(np.maximum(families, LONE_CONTEXT / members**2), 5, 3000)),
     }
     return {name: np.broadcast_to(values, bits.shape) for name, values in features.items()}
 

@@ -143,8 +143,8 @@ def _run_time(results: Results, as_in_paper: bool) -> Block:
     }
     caption = (
         f"The mean and range of {times.trial.nunique()} trials on the CPU, with {first.threads} "
-        f"thread{'s' * (first.threads > 1)} and nothing else of the workflow running; lower is "
-        "better. Loading includes a "
+        f"thread{'s' if first.threads > 1 else ''} and nothing else of the workflow running; "
+        "lower is better. Loading includes a "
         "first call of one protein, but not Python's imports."
     )
     pictures = [
