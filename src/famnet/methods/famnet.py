@@ -91,7 +91,9 @@ class Famnet(NetworkMethod):
         library, settings = self.components.library, self.settings
         wanted = settings.examples_per_family * len(self.components.families)
         fully_trained = settings.epochs is None and wanted <= settings.max_examples
-        sparse = fully_trained and library.offsets[-1] >= SPARSE_FROM_COLUMNS
+        # With hmmbuild's rule, the best columns can be those of one odd member.
+        trimmed = settings.profile_rule == "shared"
+        sparse = fully_trained and trimmed and library.offsets[-1] >= SPARSE_FROM_COLUMNS
         return {
             "balanced": screen_for(library, SCREEN_BITS, 1, SPARSE_PERIOD if sparse else SAMPLED),
             "thorough": screen_for(library, 0, 1),
