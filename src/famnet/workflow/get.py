@@ -16,7 +16,7 @@ from famnet.support.threads import usable_threads
 from famnet.workflow.launch import run_snakemake
 
 COG_MODEL = "results/models/cog-2024/famnet/final"
-# On the real release, extrapolated from a stand-in of a third of its size: see docs/clusters.md.
+# Rough estimates, from models of at most 2,597 small families: see docs/clusters.md.
 COG_CORE_HOURS = 2.5
 COG_DISK_GB = 15
 
@@ -25,7 +25,7 @@ def _train_cog(folder: Path, mirror: str | None) -> None:
     check_target(folder, force=True)
     threads, work = usable_threads(), folder / f"{WORK_PREFIX}workflow"
     log.info(
-        f"Training on COG 2024 takes about {COG_CORE_HOURS / min(threads, 8):.1f} "
+        f"Training on COG 2024 may take about {COG_CORE_HOURS / min(threads, 8):.1f} "
         f"hours on these {threads} cores, plus the download, and {COG_DISK_GB} GB of disk in "
         f"{folder}. If it stops, the same command goes on from there."
     )
