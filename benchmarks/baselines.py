@@ -33,7 +33,7 @@ def counter() -> CountVectorizer:
 def tuned_regression(known: pd.DataFrame, test: pd.DataFrame) -> dict:
     """On the same counts, with C chosen on an eighth of the training proteins."""
     words = counter()
-    texts = [dataset.sequence.str.replace("[BZJUO]", "X", regex=True) for dataset in (known, test)]
+    texts = [part.sequence.str.replace("[BZJUO]", "X", regex=True) for part in (known, test)]
     counts, held_out = words.fit_transform(texts[0]), random_folds(known, 8, 0).fold.to_numpy() == 0
     model, scores = LogisticRegression(max_iter=300, warm_start=True), {}
     for strength in STRENGTHS:
@@ -53,14 +53,14 @@ def receptors(data: Path, work: Path, vectors: Path, methods: list[str]) -> None
         write_fasta(work / "gds.faa", table)
         labels = {"id": table.id, "family": table.subsubfamily, "group": table.subfamily}
         pd.DataFrame(labels).to_csv(work / "gds.tsv", sep="\t", index=False)
-    dataset = {
+    settings = {
         "source": "files",
         "fasta": "gds.faa",
         "labels": "gds.tsv",
         "folds": 5,
         "methods": methods,
     }
-    config = {"run": ["subset"], "shards": 1, "threads": 1, "datasets": {"subset": dataset}}
+    config = {"run": ["subset"], "shards": 1, "threads": 1, "datasets": {"subset": settings}}
     workflow(work, config | {"methods": {"protvec_lr": {"vectors": str(vectors)}}})
 
     parents, rows = table.drop_duplicates("subsubfamily").set_index("subsubfamily"), []
@@ -134,7 +134,8 @@ def main() -> None:
     arguments.add_argument("--methods", nargs="+", default=COMPARED, help="on the receptors")
     arguments.add_argument("--work", type=Path, required=True, help="keeps the results")
     arguments.add_argument("--vectors", type=Path, required=True, help="protVec_100d_3grams.csv")
-    arguments.add_argument("--parts", nargs="+", default=["receptors", "genomes", "speed"])
+    names = ["receptors", "genomes", "speed"]
+    arguments.add_argument("--parts", nargs="+", choices=names, default=names)
     args = arguments.parse_args()
     parts = {
         "receptors": partial(receptors, methods=args.methods),

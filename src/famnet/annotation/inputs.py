@@ -17,10 +17,10 @@ from famnet.sequences.objects import split_inputs
 from famnet.sequences.records import RECORDS
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath, is_stream
+from famnet.support.text import without_compression
 from famnet.support.threads import ordered_map, shares
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(fa|faa|fasta|pep))?\.[a-z][a-z0-9]{0,4}$", re.I)
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
 LARGEST_GENOME_BYTES = 100_000_000  # a larger file is streamed
 TYPICAL_LENGTH = 500  # chunks of longer proteins have fewer of them
 SAMPLED = RECORDS.append(pa.field("sample", pa.large_string()))
@@ -29,7 +29,7 @@ Source = tuple[str, Iterable[pa.Table]]  # a sample's name, and its RECORDS
 
 def _stem(path: Path) -> str:
     """Dots inside a name stay, as in `bin.12` and `GCF_000005845.2`."""
-    return _SUFFIXES.sub("", _COMPRESSED.sub("", path.name), count=1)
+    return _SUFFIXES.sub("", without_compression(path.name), count=1)
 
 
 def sample_names(paths: list[StrPath]) -> list[str]:
@@ -55,10 +55,14 @@ def _read_whole(job: tuple[StrPath, str | None]) -> list[pa.Table]:
     return list(read_any(*job))
 
 
-def input_files(paths: Iterable[StrPath], genes: str | None) -> list[StrPath]:
-    """The paths, with each folder replaced by a file for each of its genomes."""
+def _check_genes(genes: str | None) -> None:
     if genes not in (None, *GENE_MODES):
         raise FamnetError(f"genes must be one of {', '.join(GENE_MODES)}, not {genes!r}")
+
+
+def input_files(paths: Iterable[StrPath], genes: str | None) -> list[StrPath]:
+    """The paths, with each folder replaced by a file for each of its genomes."""
+    _check_genes(genes)
     return [
         file
         for path in paths
@@ -90,7 +94,7 @@ def file_sources(paths: list[StrPath], genes: str | None = None, threads: int = 
 
 def object_sources(inputs: Any, genes: str | None, threads: int) -> list[Source]:
     """From anything that `predict` takes in Python."""
-    input_files([], genes)
+    _check_genes(genes)
     parts: list[Any] = []
     for part in split_inputs(inputs, genes):
         parts += [part] if isinstance(part, Iterator) else input_files([part], genes)

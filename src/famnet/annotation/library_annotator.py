@@ -46,12 +46,9 @@ class LibraryAnnotator(Annotator):
         self.name, self.about = str(path), list[tuple[str, str]]()
         self._thresholds = read_thresholds(thresholds) if thresholds else {}
         self._clans = read_clans(clans) if clans else None
-        self.library = library = open_library(path)
-        self.files = [
-            path,
-            *library_files(path),
-            *(Path(file) for file in (thresholds, clans) if file),
-        ]
+        files = library_files(path)
+        self.library = library = open_library(path, files)
+        self.files = [path, *files, *(Path(file) for file in (thresholds, clans) if file)]
         profiles = pd.DataFrame(library.labels, columns=["family", "accession", "description"])
         self._family_of = pd.factorize(profiles.family)[0]
         self._set_cutoffs(profiles.family.tolist(), thresholds)

@@ -92,11 +92,12 @@ class ModelAnnotator(Annotator):
             TEXT,
         )
 
-    def reasons(self, calls: Calls, mode: str, assigned: np.ndarray) -> pa.Array:
+    def _reasons(
+        self, calls: Calls, log_odds: np.ndarray, mode: str, assigned: np.ndarray
+    ) -> pa.Array:
         """Why each match was refused, or is in doubt."""
         matches = calls.matches
         features = calls.features
-        log_odds = self.model.log_odds(calls, mode)
         causes = [
             matches["family"] < 0,
             features["complexity"] < 0,
@@ -121,10 +122,9 @@ class ModelAnnotator(Annotator):
         """The verdicts on proteins of at least one residue."""
         mode, least, count = str(options.mode), options.min_confidence or 0, len(sequences)
         calls = self.method.call(sequences, mode)
-        matches, confidence = (
-            calls.matches,
-            np.floor(self.model.confidence(calls, mode) * 1000) / 1000,
-        )  # as printed
+        matches, log_odds = calls.matches, self.model.log_odds(calls, mode)
+        chances = self.model.chances(log_odds, matches["family"], mode)
+        confidence = np.floor(chances * 1000) / 1000  # what is printed is what is compared
         accepted = (confidence >= least) & (matches["family"] >= 0)
         accepted[count:] &= (confidence[count:] >= self.info["confidence"]["threshold"]) & (
             calls.features.get("coverage", np.zeros(count))[count:] >= COVERAGE
@@ -140,7 +140,7 @@ class ModelAnnotator(Annotator):
             called,
             confidence[best],
             accepted[best],
-            self.reasons(calls, mode, accepted).take(best),
+            self._reasons(calls, log_odds, mode, accepted).take(best),
             domains,
         )
 

@@ -21,13 +21,14 @@ from famnet.sequences.records import RECORDS
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
 from famnet.support.progress import log
+from famnet.support.text import COMPRESSION
 
 SUFFIXES = [
     "fa", "faa", "fas", "fasta", "fsa", "pep", "aa", "afa", "mfa", "a2m", "a3m", "msa", "sto",
     "stk", "sth", "stockholm", "seed", "aln", "clw",
 ]  # fmt: skip
 _FAMILY_FILE = re.compile(
-    rf"([^.].*?)\.({'|'.join(SUFFIXES)})(\.gz|\.bz2|\.xz|\.zst)?",
+    rf"([^.].*?)\.({'|'.join(SUFFIXES)}){COMPRESSION}?",
     re.IGNORECASE,
 )
 

@@ -11,12 +11,11 @@ from typing import IO, Any
 
 from famnet.sequences.formats import format_of
 from famnet.support.errors import FamnetError
-from famnet.support.text import open_text, reading
+from famnet.support.text import open_text, reading, without_compression
 
 TEXT_START = b"HMMER"
 BINARY_START = b"\xed\xed\xe8"  # after a byte for the version
 BLOCK = 1 << 22
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _END = re.compile(rb"\n//[ \t\r]*\n")
 
 
@@ -37,7 +36,7 @@ def _in_folder(folder: Path) -> list[Path]:
     """Each library once, though it may be there as text, compressed and pressed."""
     found: dict[str, Path] = {}
     for path in sorted(folder.rglob("[!.]*")):
-        name = _COMPRESSED.sub("", str(path)).removesuffix(".h3m")
+        name = without_compression(str(path)).removesuffix(".h3m")
         if path.is_file() and name not in found:
             if name.lower().endswith(".hmm"):  # if it is damaged, that must be an error
                 found[name] = path

@@ -85,9 +85,12 @@ def _remove_stale(current: Path) -> None:
                 shutil.rmtree(info.parent)
 
 
-def open_library(path: Path) -> Library:
-    """Open a file, folder, archive or list of profiles. `-` is standard input."""
-    files = library_files(path)
+def open_library(path: Path, files: list[Path] | None = None) -> Library:
+    """Open a file, folder, archive or list of profiles. `-` is standard input.
+
+    A caller that has the `library_files` passes them, since a large folder is slow to list.
+    """
+    files = library_files(path) if files is None else files
     with reading(str(path)):
         states = [file.stat() for file in files if str(file) != "-"]
     if sum(state.st_size for state in states) < SMALL_BYTES:  # as are pipes

@@ -120,9 +120,9 @@ class Vectors:
         order = ir.Constant(ir.VectorType(INT32, self.lanes), list(lanes))
         return self.builder.shuffle_vector(x, y, order)
 
-    def shifted(self, x: ir.Value, by: int, below: ir.Value | None = None) -> ir.Value:
-        """Move each value `by` lanes up. The top of `below` comes in, or else the lowest value."""
-        below = self.constant(self.lowest) if below is None else below
+    def shifted(self, x: ir.Value, by: int) -> ir.Value:
+        """Move each value `by` lanes up. The lowest value comes in."""
+        below = self.constant(self.lowest)
         return self._pick(below, x, range(self.lanes - by, 2 * self.lanes - by))
 
     def shifted_down(self, x: ir.Value, above: ir.Value) -> ir.Value:

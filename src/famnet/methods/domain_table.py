@@ -12,7 +12,7 @@ from famnet.methods.representatives import Representatives
 from famnet.search.domains import viterbi_domains
 from famnet.search.matches import no_matches
 from famnet.search.screen import Pairs, Screen, Targets
-from famnet.sequences.packed import Packed, offsets_of
+from famnet.sequences.packed import Packed, numbered_copies
 
 TILE = 1000  # a longer stretch is screened in tiles, so that a hit says where to align
 NOISE_BITS = 5.0  # added to a score before its logarithm is taken
@@ -33,8 +33,7 @@ def screened_domains(
 ) -> np.ndarray:
     """The domains of every profile that passes the screen in `low[i]:high[i]` of `rows[i]`."""
     counts = -(-(high - low) // TILE)
-    owners = np.repeat(np.arange(len(rows)), counts)
-    numbers = np.arange(len(owners)) - offsets_of(counts)[owners]
+    owners, numbers = numbered_copies(counts)
     starts, stops = (
         low[owners] + (high - low)[owners] * k // counts[owners] for k in (numbers, numbers + 1)
     )

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from famnet.hmm.align import align
 from famnet.hmm.build import BRIEF_FIT, ProfileSettings, build_hmm, build_profiles, shared_columns
 from famnet.hmm.library import Library, binary
 from famnet.kernels import residues
-from famnet.search.domains import pairwise_domains, strongest, viterbi_domains
+from famnet.search.domains import all_viterbi_domains, pairwise_domains, strongest
 from famnet.search.matches import no_matches
 from famnet.sequences.packed import Packed
 
@@ -133,11 +133,6 @@ def _keep_residues(row: str, start: int, stop: int) -> str:
     return ("-" * places[0] + row[places[0] : places[-1] + 1]).ljust(len(row), "-")
 
 
-def _against(hmms: list[Any], sequences: Packed) -> np.ndarray:
-    profiles, rows = np.divmod(np.arange(len(hmms) * len(sequences)), len(sequences))
-    return viterbi_domains(Library.of(hmms), sequences, profiles, rows)
-
-
 def _shared_parts(
     columns: np.ndarray, sequences: Packed, found: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -192,7 +187,7 @@ class _Sample:
             effective_number=2.0,
             **BRIEF_FIT,
         )
-        bits = strongest(_against([draft], self.sequences), "row")["bits"]
+        bits = strongest(all_viterbi_domains(Library.of([draft]), self.sequences), "row")["bits"]
         found = [bits[other].max() >= MATCHING_BITS for other in others]
         rest = [other for other, joins in zip(others, found, strict=True) if not joins]
         return np.sort(np.concatenate([group, *compress(others, found)])), rest
@@ -221,7 +216,8 @@ def family_profile(members: FamilyMembers, settings: ProfileSettings) -> FamilyP
         finals.append(final)
         trials.append(trial)
 
-    found, columns = _against(finals, everyone), np.array([hmm.M for hmm in finals])
+    found = all_viterbi_domains(Library.of(finals), everyone)
+    columns = np.array([hmm.M for hmm in finals])
     best, (starts, stops) = strongest(found, "row"), _shared_parts(columns, everyone, found)
     kept = sample.numbers[np.sort(np.concatenate(types))]
     type_of = np.where(best["bits"] >= MATCHING_BITS, best["family"], -1)

@@ -14,7 +14,7 @@ from famnet.methods.domain_table import Regions, calls_of, regions_of, screened_
 from famnet.methods.evidence import highest
 from famnet.methods.network import NetworkMethod, binary
 from famnet.methods.phmm import ProfileHmms, task_profiles
-from famnet.search.domains import strongest, viterbi_domains
+from famnet.search.domains import all_viterbi_domains, strongest, viterbi_domains
 from famnet.search.engine import screen_for
 from famnet.search.screen import SAMPLED, Screen
 from famnet.sequences.packed import Packed
@@ -82,8 +82,7 @@ class Famnet(NetworkMethod):
             odds = cls.task_odds(
                 replace(binary(training, task), profiles=library, sources=sources), tested
             )
-            profiles, rows = np.divmod(np.arange(len(library) * len(task.test)), len(task.test))
-            domains = viterbi_domains(library, tested, profiles, rows)
+            domains = all_viterbi_domains(library, tested)
             yield task, strongest(domains, "row")["bits"] + TASK_BITS * odds
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from famnet.kernels import residues
 from famnet.search.domains import pairwise_domains, strongest
-from famnet.sequences.packed import Packed, offsets_of
+from famnet.sequences.packed import Packed, numbered_copies
 
 ALIGNED = 2  # of a family's members, those that share most 3-mers with a protein are aligned to it
 
@@ -41,10 +41,8 @@ class Representatives:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The member of `families[i]` that is nearest to query `rows[i]`, or -1, and its bits."""
         firsts, lasts = (np.searchsorted(self.labels, families, side) for side in ("left", "right"))
-        bounds, members = offsets_of(lasts - firsts), self.sequences
-        pairs = np.repeat(np.arange(len(rows)), lasts - firsts)
-        places = np.arange(len(pairs)) - bounds[pairs]
-        numbers = firsts[pairs] + places
+        pairs, places = numbered_copies(lasts - firsts)
+        numbers, members = firsts[pairs] + places, self.sequences
         shared = residues.shared_words(
             (queries.codes, queries.offsets), (members.codes, members.offsets), rows[pairs], numbers
         )

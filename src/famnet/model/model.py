@@ -64,10 +64,11 @@ class Model:
 
     def confidence(self, calls: Calls, mode: str) -> np.ndarray:
         """The chance that each match has the right family."""
-        families = calls.matches["family"]
-        chances = (
-            1 + np.tanh(held_down(self.log_odds(calls, mode), self.bars[mode][families]) / 2)
-        ) / 2
+        return self.chances(self.log_odds(calls, mode), calls.matches["family"], mode)
+
+    def chances(self, log_odds: np.ndarray, families: np.ndarray, mode: str) -> np.ndarray:
+        """Confidence from `log_odds`, within each family's bar and ceiling."""
+        chances = (1 + np.tanh(held_down(log_odds, self.bars[mode][families]) / 2)) / 2
         return np.minimum(chances, self.families.ceiling.to_numpy()[families])
 
     def against_background(

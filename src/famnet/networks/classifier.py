@@ -12,7 +12,7 @@ from torch import Tensor
 from famnet.networks.hyperparameters import TrainingSettings
 from famnet.networks.restoring import trained_network
 from famnet.sequences.cleaning import MAX_LENGTH
-from famnet.sequences.packed import Packed
+from famnet.sequences.packed import Packed, numbered_copies
 
 NEVER = -1e4
 
@@ -28,7 +28,7 @@ class NetworkOutput(NamedTuple):
 def _windows(sequences: Packed, length: int) -> tuple[Packed, np.ndarray]:
     """Longer proteins than were trained on are read in half-overlapping windows."""
     counts = 1 + np.ceil(np.maximum(sequences.lengths - length, 0) * 2 / length).astype(int)
-    owners, numbers = sequences.repeated(counts)
+    owners, numbers = numbered_copies(counts)
     start = np.minimum(numbers * length // 2, np.maximum(sequences.lengths[owners] - length, 0))
     return sequences.cut(owners, start, start + length), owners
 

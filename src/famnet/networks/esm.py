@@ -7,7 +7,7 @@ import torch
 
 from famnet.networks.dense import has_bfloat16
 from famnet.sequences.alphabet import LETTERS
-from famnet.sequences.packed import Packed
+from famnet.sequences.packed import Packed, numbered_copies
 from famnet.support.errors import FamnetError
 
 LONGEST = 1022  # residues, as in its pre-training
@@ -62,7 +62,7 @@ class Encoder:
     def __call__(self, sequences: Packed) -> np.ndarray:
         """A longer protein than ESM-2 knows is read in equal pieces."""
         counts = np.maximum(-(-sequences.lengths // LONGEST), 1)
-        owners, numbers = sequences.repeated(counts)
+        owners, numbers = numbered_copies(counts)
         bounds = (sequences.lengths[owners] * n // counts[owners] for n in (numbers, numbers + 1))
         pieces = sequences.cut(owners, *bounds)
         widths = -(-(pieces.lengths + 2) // ROUNDED_TO) * ROUNDED_TO

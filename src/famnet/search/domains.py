@@ -65,6 +65,12 @@ def viterbi_domains(
     return matches
 
 
+def all_viterbi_domains(library: Library, sequences: Packed) -> np.ndarray:
+    """`viterbi_domains` of every profile in every protein."""
+    profiles, rows = np.divmod(np.arange(len(library) * len(sequences)), len(sequences))
+    return viterbi_domains(library, sequences, profiles, rows)
+
+
 @cache
 def _residue_columns() -> np.ndarray:
     """For each letter, the column of a profile that is built from one sequence with BLOSUM62."""

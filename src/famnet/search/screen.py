@@ -19,7 +19,7 @@ from famnet.kernels.forward import forward_scores
 from famnet.kernels.gapped import score_windows, windows_of
 from famnet.kernels.striped import ODDS
 from famnet.kernels.ungapped import find_seeds, informative_spans, pack_bands
-from famnet.sequences.packed import Packed
+from famnet.sequences.packed import Packed, numbered_copies
 
 # What is added to a filter's bar, in bits, at each cut-off.
 UNGAPPED_RAISE = (18, 20, 50, 100), (0, 0.34, 0.34, 2)
@@ -68,7 +68,7 @@ class Targets:
 
     def __init__(self, sequences: Packed) -> None:
         self.sequences, lengths = sequences, np.maximum(sequences.lengths, 1)
-        self.rows, numbers = sequences.repeated(-(-sequences.lengths // SEGMENT))
+        self.rows, numbers = numbered_copies(-(-sequences.lengths // SEGMENT))
         self.bounds = np.c_[sequences.offsets[self.rows], sequences.offsets[self.rows + 1]]
         self.starts = self.bounds[:, 0] + SEGMENT * numbers
         self.flanks = flank_bits.py_func(lengths)

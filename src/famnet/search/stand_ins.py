@@ -10,10 +10,6 @@ from famnet.support.threads import usable_threads
 _PYHMMERS = "backend", "parallel", "alphabet", "timeout"  # how it works, not what it finds
 
 
-def _listed(items: Any, *single: type) -> list[Any]:
-    return [items] if isinstance(items, single) else list(items)
-
-
 def _can_screen(hmms: list[Any], options: dict[str, Any]) -> bool:
     """The screens need a profile's probabilities, and HMMER's usual null model."""
     from pyhmmer import plan7
@@ -53,7 +49,8 @@ def hmmsearch(
     import pyhmmer
     from pyhmmer import plan7
 
-    hmms: Any = _listed(queries, plan7.HMM, plan7.Profile, plan7.OptimizedProfile)
+    single = isinstance(queries, plan7.HMM | plan7.Profile | plan7.OptimizedProfile)
+    hmms: Any = [queries] if single else list(queries)
     if not _can_screen(hmms, options):
         yield from pyhmmer.hmmsearch(hmms, sequences, cpus=cpus, callback=callback, **options)
         return

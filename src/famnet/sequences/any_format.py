@@ -19,11 +19,10 @@ from famnet.sequences.genbank import parse_flat_file
 from famnet.sequences.genes import bases_of, is_dna, proteins_of
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
-from famnet.support.text import describe, open_text
+from famnet.support.text import COMPRESSION, describe, open_text
 
-_COMPRESSION = r"(\.(gz|bz2|xz|zst))?"
 _SEQUENCE_FILE = re.compile(
-    rf"(.*)\.(gb|gbk|gbff|gbf|genbank|gpff|embl|faa|pep|aa|fa|fasta|fas|fna|fsa|ffn){_COMPRESSION}",
+    rf"(.*)\.(gb|gbk|gbff|gbf|genbank|gpff|embl|faa|pep|aa|fa|fasta|fas|fna|fsa|ffn){COMPRESSION}?",
     re.I,
 )
 # What NCBI, Prokka and others add to a genome's name.

@@ -23,6 +23,12 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def numbered_copies(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Row i `counts[i]` times, and each copy's number: for cutting sequences into pieces."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) - offsets_of(counts)[rows]
+
+
 @dataclass(frozen=True)
 class Packed:
     """Sequence i is `codes[offsets[i]:offsets[i + 1]]`."""
@@ -90,11 +96,6 @@ class Packed:
             offsets = self.offsets[start : start + size + 1]
             batch = Packed(self.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
             yield slice(start, start + size), batch
-
-    def repeated(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Row i `counts[i]` times, and each copy's number: for cutting sequences into pieces."""
-        rows = np.repeat(np.arange(len(self)), counts)
-        return rows, np.arange(len(rows)) - offsets_of(counts)[rows]
 
     def heads(self, length: int) -> "Packed":
         """The first `length` residues of each sequence."""

@@ -15,6 +15,7 @@ from pyarrow.csv import WriteOptions, write_csv
 
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath, is_stream, open_output
+from famnet.support.text import COMPRESSION
 
 Table: TypeAlias = pd.DataFrame | pa.Table
 TABLE_SUFFIXES = "tsv", "tab", "txt", "csv", "parquet"
@@ -50,7 +51,7 @@ def output_suffixes(target: StrPath | None) -> tuple[str, str]:
     """A file's suffix and its compression, in lower case and without dots. Each may be empty."""
     if target is None or is_stream(Path(target)):
         return "", ""
-    match = re.search(r"(?:\.([a-z]\w*))??(?:\.(gz|bz2|xz|zst))?$", Path(target).name.lower())
+    match = re.search(rf"(?:\.([a-z]\w*))??{COMPRESSION}?$", Path(target).name.lower())
     assert match
     return match[1] or "", match[2] or ""
 

@@ -1,6 +1,7 @@
 """Opening users' text files, compressed or not."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,17 @@ from typing import IO
 from famnet.support.errors import FamnetError
 from famnet.support.files import StrPath
 
+COMPRESSION = r"(?:\.(gz|bz2|xz|zst))"  # a pattern for the suffix of a compressed file
+
 
 def describe(path: StrPath) -> str:
     """An input's name for messages."""
     return "standard input" if str(path) == "-" else str(path)
+
+
+def without_compression(name: str) -> str:
+    """A file's name without `.gz` or the like."""
+    return re.sub(f"{COMPRESSION}$", "", name, flags=re.IGNORECASE)
 
 
 @contextmanager
